@@ -1,0 +1,76 @@
+"""Reading and writing the user's files: limits, plain errors, and no half-written output."""
+
+import os
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TextIO
+
+from harness.errors import HarnessError
+from harness.limits import MIB
+
+StrPath = str | os.PathLike[str]
+
+
+def user_path(path: StrPath) -> Path:
+    return Path(os.path.expanduser(path))  # noqa: PTH111  Path.expanduser raises on a name like "~draft"
+
+
+def check_size(size: int, limit: int, where: object) -> None:
+    if size > limit:
+        raise HarnessError(f"{where}: is larger than the limit of {limit // MIB:,} MiB.")
+
+
+def decode(content: bytes, where: object) -> str:
+    try:
+        return content.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise HarnessError(
+            f"{where}, line {line}: is not UTF-8 text. Save the file as UTF-8 (in Excel, 'CSV UTF-8')."
+        ) from None
+
+
+def read_bytes(path: Path, limit: int) -> bytes:
+    try:
+        check_size(path.stat().st_size, limit, path)
+        with path.open("rb") as file:
+            content = file.read(limit + 1)  # a pipe or device has no size to check beforehand
+    except OSError as error:
+        raise HarnessError(f"{path}: can't be read ({error.strerror}).") from None
+    check_size(len(content), limit, path)
+    return content
+
+
+def read_text(path: Path, limit: int) -> str:
+    return decode(read_bytes(path, limit), path)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Give a draft to write to, which takes the place of `path` only if all goes well."""
+    draft = path.parent / f".{uuid.uuid4().hex}.draft"
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            yield draft
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise HarnessError(f"{path}: can't be written ({error.strerror}).") from None
+
+
+@contextmanager
+def writing(path: Path, encoding: str = "utf-8") -> Iterator[TextIO]:
+    """Open a text file for an atomic write."""
+    with replacing(path) as draft, draft.open("w", encoding=encoding, newline="") as file:
+        yield file
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def write_text(path: Path, text: str) -> None:
+    with writing(path) as file:
+        file.write(text)

@@ -1,0 +1,11 @@
+"""The largest input that is read. Each limit is far above real use; `docs/performance.md` lists them."""
+
+MIB = 2**20
+
+CHAT_BYTES = 1024 * MIB  # a chat file, or the chat inside a zip once unpacked
+CONFIG_BYTES = 1 * MIB  # a config with everything that it includes
+LINE_LENGTH = 1 * MIB  # WhatsApp itself stops a message at 65,536 characters
+PATTERN_LENGTH = 4096
+PATTERN_SECONDS = 1.0  # one pattern on one message
+NESTING = 64  # JSON values, message wrappers and a pattern's groups
+INCLUDE_DEPTH = 10  # the gateway's own limit

@@ -1,0 +1,92 @@
+"""What a chat is made of: messages, and a header that says who and where the bot is."""
+
+import re
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, Literal
+
+Media = Literal["image", "video", "audio", "document", "sticker"]
+Activation = Literal["mention", "always"]
+
+UNKNOWN_GROUP = "group"  # the `chat` of a message that names none
+
+_PHONE_JID = re.compile(r"\+?([0-9]+)(?::[0-9]+)?@(?:s\.whatsapp\.net|c\.us|hosted)")
+_TYPED_NUMBER = re.compile(r"(?:whatsapp:)?\s*\(?\+?[0-9\s()./\u2010-\u2015-]+", re.IGNORECASE)
+_FEWEST_DIGITS = 5  # a contact saved as "42" is a name
+
+
+def digits(text: str) -> str:
+    return re.sub(r"[^0-9]+", "", text)
+
+
+def phone_number(who: str) -> str | None:
+    """`+E164` for a number however it is typed, or for a phone JID. None for a name, LID or group."""
+    who = who.strip()
+    if jid := _PHONE_JID.fullmatch(who):
+        return f"+{jid[1]}"
+    if _TYPED_NUMBER.fullmatch(who) and len(digits(who)) >= _FEWEST_DIGITS:
+        return f"+{digits(who)}"
+    return None
+
+
+@dataclass(frozen=True, slots=True)
+class Quote:
+    """The message that another one answers."""
+
+    id: str | None = None
+    sender: str = ""
+    text: str = ""
+    mentions: tuple[str, ...] = ()
+
+
+@dataclass(slots=True)
+class Message:
+    """One line of a dataset; `docs/datasets.md` explains the fields.
+
+    Only a reader changes one. It isn't frozen because that makes a million of them slow to build.
+    """
+
+    sender: str = ""
+    text: str = ""
+    id: str = ""
+    time: datetime | None = None
+    chat: str = UNKNOWN_GROUP
+    name: str | None = None
+    mentions: tuple[str, ...] = ()
+    quote: Quote | None = None
+    media: Media | None = None
+    tap_spans: tuple[tuple[int, int], ...] = ()
+    raw: dict[str, Any] | None = None
+    by_agent: bool = False
+    heartbeat: bool = False
+    reply: str | None = None
+    addressed: bool | None = None
+    should_reply: bool | None = None
+    needs: tuple[str, ...] | None = None
+    label_weight: float = 1.0
+
+
+@dataclass(frozen=True, slots=True)
+class Bot:
+    number: str | None = None
+    lid: str | None = None
+    name: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Group:
+    subject: str | None = None
+    members: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Header:
+    """What is known about a chat besides its messages."""
+
+    name: str | None = None
+    labels_by: str | None = None
+    bot: Bot = Bot()
+    groups: dict[str, Group] = field(default_factory=dict)
+    lids: dict[str, str] = field(default_factory=dict)
+    from_export: bool = False  # a phone's export doesn't show which messages were quotes
+    unlabelled_strata: tuple[str, ...] = ()  # parts of a sampled chat that no label stands for yet
