@@ -1,0 +1,22 @@
+"""Mention patterns: JavaScript's regular expressions on `regex`, and the gateway's safety rule.
+
+source ─▶ safety ─▶ parser ─▶ tree ─▶ translate (the expression)        ─▶ matcher ─▶ Pattern
+             identity ─▶ names ─┘     literals (which texts to skip)
+                                      effort (which texts need a timeout)
+"""
+
+from harness.patterns.matcher import PatternTimeout
+from harness.patterns.names import WordEdges, name_patterns
+from harness.patterns.pattern import Pattern, Verdict
+from harness.patterns.text import escape, searchable, trim
+
+__all__ = [
+    "Pattern",
+    "PatternTimeout",
+    "Verdict",
+    "WordEdges",
+    "escape",
+    "name_patterns",
+    "searchable",
+    "trim",
+]

@@ -1,0 +1,109 @@
+"""A few strings of which every match holds one, so that most messages are ruled out by a plain `in`.
+
+They hold for lower-case text only.
+"""
+
+import math
+import re
+from collections.abc import Iterator
+
+from harness.patterns.charsets import size
+from harness.patterns.text import from_units
+from harness.patterns.tree import Anchor, Capture, Chars, Choice, Look, Node, Repeat, Series
+
+Strings = frozenset[str]
+
+_EMPTY: Strings = frozenset([""])
+_MOST_STRINGS = 12
+_LONGEST_STRETCH = 8  # more characters would rule out next to nothing more
+_HALF_A_PAIR = re.compile("[\ud800-\udfff]")
+
+# Rough figures for chat. They only decide which literals are quickest, never what matches.
+_TEST_COST = 0.06  # of one `in`, where a full search costs 1
+_MESSAGE_LENGTH = 50
+_LETTER_SHARE = 0.06
+_SYMBOL_SHARE = 0.002
+
+
+def required_literals(tree: Node) -> tuple[str, ...]:
+    """The literals that save the most time, or none if a full search of every text is as quick."""
+    best = _cheapest(tree)
+    return tuple(sorted(best)) if _cost(best) < 1 else ()
+
+
+def _cheapest(node: Node) -> Strings:
+    parts = list(_in_a_row(node))
+    candidates = [_EMPTY, *_stretches([None if part is None else _spellings(part) for part in parts])]
+    candidates += [
+        frozenset().union(*map(_cheapest, part.items)) for part in parts if isinstance(part, Choice)
+    ]
+    return min(candidates, key=_cost)
+
+
+def _in_a_row(node: Node) -> Iterator[Node | None]:
+    """What a match consists of, from left to right. None is a gap of unknown text."""
+    match node:
+        case Series(items):
+            for item in items:
+                yield from _in_a_row(item)
+        case Capture(body):
+            yield from _in_a_row(body)
+        case Repeat(body, least, most) if least > 0:
+            yield from _in_a_row(body)
+            if most != 1:
+                yield None
+                yield from _in_a_row(body)  # the last round, which may be the first one again
+        case _:
+            yield node
+
+
+def _stretches(parts: list[Strings | None]) -> Iterator[Strings]:
+    """The spellings of each short stretch of neighbouring parts."""
+    for start in range(len(parts)):
+        stretch: Strings | None = _EMPTY
+        for part in parts[start : start + _LONGEST_STRETCH]:
+            stretch = _joined(stretch, part)
+            if stretch is None:
+                break
+            whole = frozenset(map(from_units, stretch))
+            if not any(map(_HALF_A_PAIR.search, whole)):
+                yield whole
+
+
+def _spellings(node: Node) -> Strings | None:
+    """Every lower-case string that `node` can match, if they are few."""
+    match node:
+        case Chars(ranges) if size(ranges) <= 2 * _MOST_STRINGS:
+            members = (chr(code) for first, last in ranges for code in range(first, last + 1))
+            return frozenset(member for member in members if member == member.lower())
+        case Anchor() | Look():
+            return _EMPTY
+        case Capture(body):
+            return _spellings(body)
+        case Repeat(body, least=0, most=1):
+            return _spellings(Choice((body, Series(()))))
+        case Choice(items):
+            branches = [strings for strings in map(_spellings, items) if strings is not None]
+            return frozenset().union(*branches) if len(branches) == len(items) else None
+        case Series(items):
+            whole: Strings | None = _EMPTY
+            for item in items:
+                whole = _joined(whole, _spellings(item))
+            return whole
+        case _:
+            return None
+
+
+def _joined(heads: Strings | None, tails: Strings | None) -> Strings | None:
+    if heads is None or tails is None or len(heads) * len(tails) > _MOST_STRINGS:
+        return None
+    return frozenset(head + tail for head in heads for tail in tails)
+
+
+def _cost(literals: Strings) -> float:
+    """The time for one message: the tests, and a full search if one of them passes."""
+    return sum(_TEST_COST + _MESSAGE_LENGTH * math.prod(map(_share, literal)) for literal in literals)
+
+
+def _share(character: str) -> float:
+    return _LETTER_SHARE if character.isalpha() or character.isspace() else _SYMBOL_SHARE

@@ -1,0 +1,135 @@
+"""The patterns that stand for an agent's name and emoji when the config lists none."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+from itertools import groupby
+from typing import Literal
+
+import regex
+
+from harness.patterns.charsets import SPACE, in_any_unicode_case
+from harness.patterns.matcher import Matcher
+from harness.patterns.pattern import Judgement, Pattern, check_length
+from harness.patterns.text import WHITE_SPACE, escape, searchable, trim, words
+from harness.patterns.tree import NOTHING, Category, Chars, Look, Node, Repeat, choice, series
+
+WordEdges = Literal["ascii", "any_script", "any_script_optional_emoji"]
+
+_WORD_CHARACTER = Category(("L", "M", "N", "Pc"))
+_WORD_ENDS = Look(_WORD_CHARACTER, negated=True)
+_SOME_SPACE = Repeat(Chars(SPACE), 1, None)
+_ANY_SPACE = Repeat(Chars(SPACE), 0, None)
+
+_JOINERS = str.maketrans("", "", "\u200c\u200d")
+_GRAPHEME = regex.compile(r"\X")
+_LETTER = regex.compile(r"[\p{L}\p{N}\p{Pc}]")
+_DRAWN_AS_EMOJI = regex.compile(r"\p{Emoji}.*[\ufe0f\u20e3]")  # such as 1️⃣, which holds a digit
+_ORNAMENT = regex.compile(
+    rf"[\p{{So}}\p{{M}}\p{{Emoji_Modifier}}\U000e0020-\U000e007f"
+    rf"\u200b-\u200f\u202a-\u202e\u2060-\u206f{WHITE_SPACE}]+"
+)
+
+
+class NamePattern(Pattern):
+    """A name or emoji matched by whole characters of any script, which no `mentionPatterns` entry can do.
+
+    So its `source` is for showing only: it leaves out the word edges.
+    """
+
+    def __init__(self, source: str, tree: Node) -> None:
+        self._source = source
+        self._tree = tree
+        self._judgement = Judgement("accepted", matcher=Matcher(source, tree, by_units=False))
+
+    def _key(self) -> tuple[object, ...]:
+        return (self.source, self._tree)
+
+
+def name_patterns(name: str | None, emoji: str | None, edges: WordEdges) -> list[Pattern]:
+    """The name as whole words with an optional `@`, then the emoji anywhere."""
+    patterns = (_for_name(trim(name or ""), edges), _for_emoji(trim(emoji or ""), edges))
+    return [pattern for pattern in patterns if pattern is not None]
+
+
+@lru_cache(maxsize=128)
+def _for_name(name: str, edges: WordEdges) -> Pattern | None:
+    check_length(name)
+    spelling = _spelling(name, edges)
+    if not spelling:
+        return None
+    source = "@?" + r"\s+".join(map(escape, words(name)))
+    if edges == "ascii":
+        return Pattern(rf"\b{source}\b")
+    if edges == "any_script":
+        return NamePattern(source, _whole_words(_spaced(trim(spelling))))
+    return NamePattern(source, _with_optional_ornaments(name))
+
+
+@lru_cache(maxsize=128)
+def _for_emoji(emoji: str, edges: WordEdges) -> Pattern | None:
+    check_length(emoji)
+    spelling = _spelling(emoji, edges)
+    if not spelling:
+        return None
+    return Pattern(escape(emoji)) if edges == "ascii" else NamePattern(escape(emoji), _literal(spelling))
+
+
+def _spelling(text: str, edges: WordEdges) -> str:
+    """Messages lose their invisible marks, so a spelling that keeps one, as in 👩‍💻, is never found."""
+    if edges == "any_script":
+        return trim(searchable(text))
+    return text if edges == "ascii" else text.translate(_JOINERS)
+
+
+def _with_optional_ornaments(name: str) -> Node:
+    """Emoji and symbols around or between the words may be left out. Punctuation may not."""
+    runs = [list(run) for _, run in groupby(_GRAPHEME.findall(name), _is_letter)]
+    if not any(_is_letter(run[0]) for run in runs):
+        return _whole_words(_literal(name))
+    before = _ornaments(runs.pop(0)) if _is_ornamental(runs[0]) else []
+    after = _ornaments(runs.pop()) if _is_ornamental(runs[-1]) else []
+    core = series(*(_gap(run) if _is_ornamental(run) else _spaced("".join(run)) for run in runs))
+    return _whole_words(core, before, after)
+
+
+def _whole_words(core: Node, before: Iterable[Node] = (), after: Iterable[Node] = ()) -> Node:
+    """An ornament doesn't separate words: with the name "Nova🦞", "nova🦞s" is still another word."""
+    opening, closing = series(*before), series(*after)
+    lead = NOTHING if opening == NOTHING else choice(series(opening, _ANY_SPACE), NOTHING)
+    start = choice(_literal("@"), Look(series(_WORD_CHARACTER, lead), behind=True, negated=True))
+    if closing == NOTHING:
+        return series(start, lead, core, _WORD_ENDS)
+    tail = series(_ANY_SPACE, closing)
+    bare_end = series(_WORD_ENDS, Look(series(tail, _WORD_CHARACTER), negated=True))
+    return series(start, lead, core, choice(series(tail, _WORD_ENDS), bare_end))
+
+
+def _gap(run: list[str]) -> Node:
+    """What may stand between two words in place of `run`: all of its ornaments, or none."""
+    bare = _SOME_SPACE if any(character in WHITE_SPACE for character in "".join(run)) else _ANY_SPACE
+    ornaments = _ornaments(run)
+    if not ornaments:
+        return bare if bare is _SOME_SPACE else NOTHING
+    return choice(series(_ANY_SPACE, *(series(ornament, _ANY_SPACE) for ornament in ornaments)), bare)
+
+
+def _ornaments(run: list[str]) -> list[Node]:
+    return [_literal(grapheme) for grapheme in run if trim(grapheme.translate(_JOINERS))]
+
+
+def _is_letter(grapheme: str) -> bool:
+    return bool(_LETTER.search(grapheme)) and not _DRAWN_AS_EMOJI.match(grapheme)
+
+
+def _is_ornamental(run: list[str]) -> bool:
+    return all(_DRAWN_AS_EMOJI.match(grapheme) or _ORNAMENT.fullmatch(grapheme) for grapheme in run)
+
+
+def _spaced(text: str) -> Node:
+    """`text`, with any white space where it has some."""
+    stretches = groupby(text, WHITE_SPACE.__contains__)
+    return series(*(_SOME_SPACE if blank else _literal("".join(stretch)) for blank, stretch in stretches))
+
+
+def _literal(text: str) -> Node:
+    return series(*(Chars(in_any_unicode_case(character)) for character in text.translate(_JOINERS)))

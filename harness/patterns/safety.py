@@ -1,0 +1,85 @@
+"""The gateway's rule against patterns that might run away.
+
+It reads the source and not the grammar. So it judges invalid patterns too, and takes the `:` of `(?:`
+for a character of the group's first branch.
+"""
+
+from dataclasses import dataclass, field
+
+from harness.patterns.text import from_units, to_units
+from harness.patterns.tokens import quantifier, tokens
+
+
+@dataclass(frozen=True, slots=True)
+class Hazard:
+    """A quantifier that the gateway won't have, and the text around it."""
+
+    before: str
+    repeated: str
+    quantifier: str
+    after: str
+    nested: bool  # what it repeats holds a quantifier; if not, its branches differ in length
+
+    def __str__(self) -> str:
+        flaw = "already holds a quantifier" if self.nested else "has branches of different lengths"
+        return f"`{self.quantifier}` applies to `{self.repeated}`, which {flaw}"
+
+
+@dataclass(slots=True)
+class _Piece:
+    start: int
+    shortest: int = 1
+    longest: int = 1
+    quantified: bool = False  # once it is, its lengths no longer matter
+    uneven: bool = False
+
+
+@dataclass(slots=True)
+class _OpenGroup:
+    start: int
+    branches: list[list[_Piece]] = field(default_factory=lambda: [[]])
+
+    def close(self) -> _Piece:
+        shortest = min(sum(piece.shortest for piece in branch) for branch in self.branches)
+        longest = max(sum(piece.longest for piece in branch) for branch in self.branches)
+        quantified = any(piece.quantified for branch in self.branches for piece in branch)
+        uneven = len(self.branches) > 1 and shortest != longest
+        return _Piece(self.start, shortest, longest, quantified, uneven)
+
+
+def find_hazard(source: str) -> Hazard | None:
+    """The first reason why the gateway calls `source` unsafe, if there is one."""
+    parts = tokens(to_units(source))
+    groups = [_OpenGroup(0)]
+    for position, token in enumerate(parts):
+        branch = groups[-1].branches[-1]
+        count = quantifier(token)
+        if token == "(":
+            groups.append(_OpenGroup(position))
+        elif token == ")":
+            if len(groups) > 1:
+                closed = groups.pop().close()
+                groups[-1].branches[-1].append(closed)
+        elif token == "|":
+            groups[-1].branches.append([])
+        elif count is None or not count.in_order:
+            # A count like {3,1} is plain text to the gateway, which a `?` after it then quantifies.
+            branch.append(_Piece(position) if count is None else _as_text(position, token, count.lazy))
+        elif branch:
+            piece = branch[-1]
+            if piece.quantified or (piece.uneven and count.most is None):
+                before, repeated, after = (
+                    from_units("".join(stretch))
+                    for stretch in (
+                        parts[: piece.start],
+                        parts[piece.start : position],
+                        parts[position + 1 :],
+                    )
+                )
+                return Hazard(before, repeated, token, after, nested=piece.quantified)
+            piece.quantified = True
+    return None
+
+
+def _as_text(position: int, token: str, quantified: bool) -> _Piece:
+    return _Piece(position, len(token), len(token), quantified)
