@@ -4,11 +4,12 @@ import os
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TextIO
 
 from harness.errors import HarnessError
-from harness.limits import MIB
+from harness.limits import LINE_LENGTH, MIB
 
 StrPath = str | os.PathLike[str]
 
@@ -45,6 +46,24 @@ def read_bytes(path: Path, limit: int) -> bytes:
 
 def read_text(path: Path, limit: int) -> str:
     return decode(read_bytes(path, limit), path)
+
+
+def read_lines(path: Path, limit: int) -> Iterator[tuple[int, str]]:
+    """Each line with its number, without holding the whole file."""
+    try:
+        check_size(path.stat().st_size, limit, path)
+        with path.open(encoding="utf-8-sig") as file:
+            for number, line in enumerate(iter(partial(file.readline, LINE_LENGTH + 1), ""), 1):
+                if len(line) > LINE_LENGTH:
+                    raise HarnessError(
+                        f"{path}, line {number}: is longer than the limit of {LINE_LENGTH:,} characters."
+                    )
+                yield number, line
+    except OSError as error:
+        raise HarnessError(f"{path}: can't be read ({error.strerror}).") from None
+    except UnicodeDecodeError:
+        read_text(path, limit)  # fails too, and knows the line
+        raise
 
 
 @contextmanager

@@ -3,6 +3,7 @@
 MIB = 2**20
 
 CHAT_BYTES = 1024 * MIB  # a chat file, or the chat inside a zip once unpacked
+RUN_BYTES = 4 * CHAT_BYTES  # a saved run
 CONFIG_BYTES = 1 * MIB  # a config with everything that it includes
 LINE_LENGTH = 1 * MIB  # WhatsApp itself stops a message at 65,536 characters
 PATTERN_LENGTH = 4096

@@ -1,0 +1,1 @@
+"""`Dataset`, and one reader for each format."""

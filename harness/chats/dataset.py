@@ -1,14 +1,153 @@
 """`Dataset`: a chat, whatever file it came from."""
 
+import hashlib
 from collections.abc import Sequence
+from dataclasses import asdict, fields
+from functools import cached_property
+from operator import attrgetter
+from pathlib import Path
+from typing import Any, Self
 
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from harness.chats import jsonl
+from harness.errors import DatasetError
+from harness.files import StrPath, user_path, writing
 from harness.messages import Header, Message
+from harness.wording import counted
+
+_DTYPES = {
+    **dict.fromkeys(("sender", "text", "id", "chat", "name", "media", "reply"), "str"),
+    **dict.fromkeys(("by_agent", "heartbeat"), "bool"),
+    **dict.fromkeys(("addressed", "should_reply"), "boolean"),
+    "label_weight": "float64",
+}
 
 
 class Dataset:
+    """A chat's messages, in order. Get one from `load_dataset`."""
+
     def __init__(
-        self, records: Sequence[Message], header: Header | None = None, *, warnings: Sequence[str] = ()
+        self,
+        records: Sequence[Message],
+        header: Header | None = None,
+        *,
+        warnings: Sequence[str] = (),
+        path: Path | None = None,
+        name: str | None = None,
     ) -> None:
         self.records = records
         self.header = header or Header()
         self.warnings = tuple(warnings)
+        self.path = path
+        self._name = name
+        self._columns: dict[str, pd.Series[Any]] = {}
+
+    @property
+    def name(self) -> str:
+        return self._name or self.header.name or (self.path.stem if self.path else "chat")
+
+    @cached_property
+    def messages(self) -> pd.DataFrame:
+        """A row for each message. To change a chat, edit this and give it to `load_dataset`."""
+        first = ["id", "time", "chat"]
+        names = first + [field.name for field in fields(Message) if field.name not in first]
+        frame = pd.DataFrame({name: self.column(name) for name in names}).rename_axis("seq")
+        frame.attrs["header"] = self.header
+        return frame
+
+    def save(self, path: StrPath) -> None:
+        """Write the dataset as JSON Lines."""
+        with writing(user_path(path)) as file:
+            file.writelines(jsonl.lines(self.records, self.header))
+
+    def column(self, field: str) -> "pd.Series[Any]":
+        if field not in self._columns:
+            values = list(map(attrgetter(field), self.records))
+            if field == "quote":
+                values = [quote and asdict(quote) for quote in values]
+            self._columns[field] = (
+                _times(values) if field == "time" else pd.Series(values, dtype=_DTYPES.get(field, "object"))
+            )
+        return self._columns[field]
+
+    def derive(
+        self,
+        records: Sequence[Message] | None = None,
+        header: Header | None = None,
+        warnings: Sequence[str] = (),
+    ) -> Self:
+        """A dataset from the same file, with other messages or another header, and further warnings."""
+        records = self.records if records is None else records
+        return type(self)(
+            records, header or self.header, warnings=(*self.warnings, *warnings), path=self.path
+        )
+
+    @cached_property
+    def chat_days(self) -> NDArray[np.intp]:
+        """For each message, a number for its chat and date. Scores resample these, and sampling picks them."""
+        numbers: dict[tuple[str, Any], int] = {}
+        days = ((message.chat, message.time and message.time.date()) for message in self.records)
+        return np.array([numbers.setdefault(day, len(numbers)) for day in days], dtype=np.intp)
+
+    @cached_property
+    def days(self) -> int | None:
+        """The dates from the first message to the last, both included. None without times."""
+        dates = {message.time.date() for message in self.records if message.time}
+        return (max(dates) - min(dates)).days + 1 if dates else None
+
+    @cached_property
+    def needs(self) -> dict[int, tuple[int, ...]]:
+        """The `needs` labels as `seq`s. An id that names no earlier message of that chat is left out."""
+        wanted = {need for message in self.records if message.needs for need in message.needs}
+        seen: dict[tuple[str, str], int] = {}
+        needs = {}
+        for seq, message in enumerate(self.records if wanted else ()):
+            keys = ((message.chat, need) for need in message.needs or ())
+            if found := tuple(seen[key] for key in keys if key in seen):
+                needs[seq] = found
+            if message.id in wanted:
+                seen.setdefault((message.chat, message.id), seq)
+        return needs
+
+    @cached_property
+    def digest(self) -> str:
+        sha = hashlib.sha256()
+        for line in jsonl.lines(self.records, self.header):
+            sha.update(line.encode())
+        return sha.hexdigest()[:12]
+
+    def find(self, message_id: str | int, chat: str | None = None) -> int:
+        """The `seq` of a message's first delivery."""
+        first: dict[str, int] = {}
+        ids = self.column("id")
+        for seq in np.flatnonzero(ids == str(message_id)).tolist():
+            if chat in (None, self.records[seq].chat):
+                first.setdefault(self.records[seq].chat, seq)
+        if len(first) > 1:
+            raise DatasetError(
+                f"{self.name}: several chats have a message {message_id!r}. "
+                f"Name one with chat= or --chat: {', '.join(first)}."
+            )
+        if not first:
+            example = f" Its ids look like {ids.iloc[0]!r}." if len(ids) else ""
+            raise DatasetError(f"{self.name}: has no message {message_id!r}.{example}")
+        return next(iter(first.values()))
+
+    def __len__(self) -> int:
+        return len(self.records)
+
+    def __repr__(self) -> str:
+        span = f" over {counted(self.days, 'day')}" if self.days else ""
+        labelled = int(self.column("addressed").notna().sum())
+        return f"<Dataset {self.name}: {counted(len(self), 'message')}{span}, {labelled:,} labelled>"
+
+
+def _times(values: list[Any]) -> "pd.Series[Any]":
+    """Times with an offset become UTC. Times without one, as an export shows them, stay as they are."""
+    is_naive = next((time.tzinfo is None for time in values if time), False)
+    return pd.Series(
+        pd.to_datetime(np.array(values, dtype=object), utc=not is_naive, cache=False).as_unit("us")
+    )

@@ -1,0 +1,124 @@
+"""The dataset format: JSON Lines, with an optional header first."""
+
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import fields
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+from pydantic import ConfigDict, TypeAdapter, ValidationError
+from pydantic_core import from_json
+
+from harness import limits
+from harness.errors import DatasetError
+from harness.files import read_lines
+from harness.messages import Header, Message
+from harness.spelling import within_edits
+
+VERSION = 1
+
+# A bare dataclass can't be given a config, hence the unions.
+_NUMBERS_AS_TEXT = ConfigDict(coerce_numbers_to_str=True)
+_MESSAGE: TypeAdapter[Message] = TypeAdapter(Message | None, config=_NUMBERS_AS_TEXT)
+_HEADER: TypeAdapter[Header] = TypeAdapter(Header | None, config=_NUMBERS_AS_TEXT)
+_FIELDS = [field.name for field in fields(Message)]
+
+
+def lines(messages: Iterable[Message], header: Header) -> Iterator[str]:
+    known = _HEADER.dump_python(header, mode="json", exclude_defaults=True)
+    yield json.dumps({"dataset": {"version": VERSION, **known}}, ensure_ascii=False) + "\n"
+    for message in messages:
+        line = _MESSAGE.dump_json(message, exclude_defaults=True).decode()
+        yield (
+            line + "\n" if message.text or message.heartbeat or line == "{}" else line[:-1] + ',"text":""}\n'
+        )
+
+
+class Reader:
+    """The header is read at once; iterating gives the messages with their line numbers."""
+
+    def __init__(self, path: Path, numbered_lines: Iterable[tuple[int, str]] | None = None) -> None:
+        self.header = Header()
+        self.misspelt: dict[str, str] = {}  # a warning for each such field
+        self._path = path
+        self._lines = iter(read_lines(path, limits.CHAT_BYTES) if numbered_lines is None else numbered_lines)
+        first = next((numbered for numbered in self._lines if not numbered[1].isspace()), None)
+        if first is None:
+            raise DatasetError(f"{path}: is empty.")
+        if "dataset" in (found := self._object(*first)):
+            self.header = self._read_header(first[0], found["dataset"])
+        else:
+            self._lines = chain([first], self._lines)
+
+    def __iter__(self) -> Iterator[tuple[int, Message]]:
+        validate = _MESSAGE.validator.validate_json
+        for number, line in self._lines:
+            try:
+                message = validate(line, extra="forbid")
+            except ValidationError:
+                message = None
+            if message is not None and message.text:
+                yield number, message
+            elif not line.isspace():
+                yield number, self._read_with_care(number, line)
+
+    def _read_with_care(self, number: int, line: str) -> Message:
+        """A line that isn't plainly a message: it has nulls, fields of its own, no text, or a fault."""
+        found = self._object(number, line)
+        if "dataset" in found:
+            raise self._error(number, "has a header, which may stand only on the first line")
+        for name in found.keys() - _FIELDS - self.misspelt.keys():
+            if ours := next((ours for ours in _FIELDS if within_edits(name, ours, len(ours) // 5)), None):
+                self.misspelt[name] = (
+                    f"{self._path.name}, line {number}: {name!r} is ignored. Is it {ours!r}?"
+                )
+        if not (found.keys() & {"text", "raw", "media"} or found.get("heartbeat")):
+            raise self._error(number, "has no 'text'. Every message needs 'sender' and 'text'")
+        try:
+            return _MESSAGE.validate_python(
+                {name: value for name, value in found.items() if value is not None}
+            )
+        except ValidationError as error:
+            raise self._invalid(number, error) from None
+
+    def _read_header(self, number: int, found: Any) -> Header:
+        if not isinstance(found, dict):
+            raise self._error(number, "has a header whose 'dataset' is not an object")
+        found = _lower_keys(found)
+        if found.get("version", VERSION) not in (VERSION, str(VERSION)):
+            raise self._error(
+                number, f"is dataset format version {found['version']}; this release reads version {VERSION}"
+            )
+        try:
+            return _HEADER.validate_python(
+                {name: value for name, value in found.items() if value is not None}
+            )
+        except ValidationError as error:
+            raise self._invalid(number, error) from None
+
+    def _object(self, number: int, line: str) -> dict[str, Any]:
+        try:
+            found = from_json(line.rstrip())
+        except ValueError as error:
+            problem = str(error).replace("at line 1 column", "at column")
+            raise self._error(
+                number, f"is not valid JSON ({problem}). Each line must hold one object"
+            ) from None
+        if not isinstance(found, dict):
+            raise self._error(number, "is not a JSON object. Each line must hold one")
+        return _lower_keys(found)
+
+    def _invalid(self, number: int, error: ValidationError) -> DatasetError:
+        first = error.errors()[0]
+        field = ".".join(map(str, first["loc"]))
+        problem = first["msg"].removeprefix("Input ").replace("valid tuple", "list")
+        hint = ". Write times like 2026-03-14T18:02:00Z" if field == "time" else ""
+        return self._error(number, f"{field!r} is {str(first['input'])[:40]!r}, but {problem}{hint}")
+
+    def _error(self, number: int, problem: str) -> DatasetError:
+        return DatasetError(f"{self._path}, line {number}: {problem}.")
+
+
+def _lower_keys(found: dict[str, Any]) -> dict[str, Any]:
+    return {name.strip().lower(): value for name, value in found.items()}

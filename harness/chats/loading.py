@@ -1,0 +1,78 @@
+"""`load_dataset`: choosing the reader, then applying the user's options."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Literal
+
+import pandas as pd
+
+from harness import bundled
+from harness.chats import irc, jsonl, options
+from harness.chats.assembly import assemble
+from harness.chats.dataset import Dataset
+from harness.errors import DatasetError
+from harness.files import StrPath
+from harness.memory import collector_paused
+from harness.progress import with_progress
+
+DatasetSource = Dataset | pd.DataFrame | StrPath
+DateOrder = Literal["dmy", "mdy", "ymd"]
+
+
+def load_dataset(
+    source: DatasetSource,
+    *,
+    seat: str | None = None,
+    bot_name: str | None = None,
+    bot_number: str | None = None,
+    group: str | None = None,
+    numbers: Mapping[str, str] | None = None,
+    since: options.Moment | None = None,
+    until: options.Moment | None = None,
+    date_order: DateOrder | None = None,
+) -> Dataset:
+    """Read a chat: JSON Lines, a WhatsApp export, CSV, a folder of IRC logs, a bundled name or a DataFrame.
+
+    `bot_name` marks the agent's own lines, `group` is the chat's WhatsApp id, and `numbers` maps the names of
+    saved contacts to their numbers. `date_order` settles dates such as 04/03/2025. `seat` is for IRC logs.
+    """
+    with collector_paused():
+        dataset = _read(source, seat, date_order)
+        if since or until:
+            dataset = options.between(dataset, since, until)
+        if numbers:
+            dataset = options.with_numbers(dataset, numbers)
+        if bot_name or bot_number:
+            dataset = options.with_bot(dataset, bot_name, bot_number)
+        if group:
+            dataset = options.with_group(dataset, group)
+    return dataset
+
+
+def _read(source: DatasetSource, seat: str | None, date_order: DateOrder | None) -> Dataset:
+    if isinstance(source, Dataset):
+        return source
+    path = bundled.locate(source, bundled.CHAT_SUFFIXES)
+    if not path.exists():
+        names = ", ".join(bundled.samples(bundled.CHAT_SUFFIXES))
+        raise DatasetError(f"{path}: there is no such file. The bundled chats are {names}.")
+    if path.is_dir() or path.name.endswith(irc.LOG_SUFFIX):
+        dataset = irc.read_logs(path, seat)
+    elif seat:
+        raise DatasetError(f"{path}: seat is only for IRC logs. For other chats, name the bot with bot_name.")
+    else:
+        dataset = _read_file(path, date_order)
+    dataset.path = path
+    return dataset
+
+
+def _read_file(path: Path, date_order: DateOrder | None) -> Dataset:
+    match path.suffix.lower():
+        case ".jsonl" | ".ndjson" | ".json":
+            reader = jsonl.Reader(path)
+            dataset = assemble(with_progress(reader, "Reading"), reader.header, str(path))
+            dataset.warnings += tuple(reader.misspelt.values())
+            return dataset
+    raise DatasetError(
+        f"{path}: is not a kind of file that can be read. Give .jsonl, .txt, .zip, .csv or .tsv."
+    )

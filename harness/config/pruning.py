@@ -1,0 +1,100 @@
+"""Cutting a whole `openclaw.json` down to the schema, with a notice for what a user would want to know.
+
+Only key names are noted, never the values of dropped keys, so secrets go no further than this module.
+"""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from types import NoneType, UnionType
+from typing import Any, Union, get_args, get_origin
+
+from harness.config import schema
+from harness.spelling import within_edits
+
+
+@dataclass(frozen=True, slots=True)
+class Notice:
+    key: str
+    problem: str
+    fix: str
+
+    def __str__(self) -> str:
+        return f"{self.key} {self.problem} {self.fix}"
+
+
+_NOT_MODELLED: dict[type[schema.Section], set[str]] = {
+    schema.Root: {"broadcast"},
+    schema.Commands: {"allowFrom"},
+    schema.GroupChat: {"visibleReplies"},
+    schema.WhatsApp: {"mentionPatterns", "contextVisibility", "debounceMs"},
+    schema.Account: {"mentionPatterns", "contextVisibility", "debounceMs"},
+    schema.Session: {"resetByType", "resetByChannel", "idleMinutes", "typingMode", "groupScope", "mainKey"},
+    schema.Binding: {"session"},
+    schema.Agent: {"typingMode"},
+}
+_MODELLED_DM_SCOPES = ("main", "per-channel-peer")
+_REAL_LOOKALIKES = {"dmHistoryLimit", "scope"}  # the gateway's own keys, a letter or two from ours
+_OFTEN_MISPLACED = {
+    "mentionPatterns": "messages.groupChat, or an agent's groupChat",
+    "requireMention": "channels.whatsapp.groups.<group id>",
+}
+_VARIABLE = re.compile(r"\$(\$?)\{([A-Z_][A-Z0-9_]*)\}")
+
+
+class Pruner:
+    def __init__(self, variables: Mapping[str, str]) -> None:
+        self.notices: list[Notice] = []
+        self._variables = variables
+
+    def prune(self, value: Any, kind: Any = schema.Root, key: str = "") -> Any:
+        """What the schema declares of `value`. A value of the wrong shape is left for validation to name."""
+        if get_origin(kind) in (Union, UnionType):
+            kind = next(option for option in get_args(kind) if option is not NoneType)
+        if isinstance(value, str):
+            return self._substitute(value, kind, key)
+        if isinstance(value, list) and get_origin(kind) is list:
+            return [self.prune(item, get_args(kind)[0], f"{key}[{at}]") for at, item in enumerate(value)]
+        if isinstance(value, dict) and get_origin(kind) is dict:
+            return {
+                name: self.prune({} if item is None else item, get_args(kind)[1], f"{key}.{name}")
+                for name, item in value.items()
+            }
+        if isinstance(value, dict) and isinstance(kind, type) and issubclass(kind, schema.Section):
+            return self._section(value, kind, key)
+        return value
+
+    def _section(self, value: dict[str, Any], kind: type[schema.Section], key: str) -> dict[str, Any]:
+        known = {field.alias or name: field.annotation for name, field in kind.model_fields.items()}
+        kept = {}
+        for name, item in value.items():
+            path = f"{key}.{name}".removeprefix(".")
+            if name in _NOT_MODELLED.get(kind, ()) or (
+                path == "session.dmScope" and item not in _MODELLED_DM_SCOPES
+            ):
+                self._note(path, "is not modelled.", "Results show the gateway as if it were unset.")
+            elif name not in known:
+                self._note_stranger(name, list(known), path)
+            elif (pruned := self.prune(item, known[name], path)) is not None:
+                kept[name] = pruned
+        return kept
+
+    def _note_stranger(self, name: str, known: list[str], path: str) -> None:
+        if name in _OFTEN_MISPLACED:
+            self._note(path, "has no effect there.", f"Move it to {_OFTEN_MISPLACED[name]}.")
+        elif name not in _REAL_LOOKALIKES:
+            for ours in known:
+                if within_edits(name.lower(), ours.lower(), min(2, len(ours) // 4)):
+                    self._note(path, "is not a key of the gateway.", f"Did you mean {ours}?")
+                    return
+
+    def _substitute(self, text: str, kind: Any, key: str) -> str | None:
+        for escaped, name in _VARIABLE.findall(text):
+            if not escaped and name not in self._variables:
+                self._note(key, f"uses ${{{name}}}, which has no value.", "Set it in env.vars, or export it.")
+                if kind is not str:
+                    return None
+        return _VARIABLE.sub(lambda use: use[0][1:] if use[1] else self._variables.get(use[2], use[0]), text)
+
+    def _note(self, key: str, problem: str, fix: str) -> None:
+        self.notices.append(Notice(key, problem, fix))

@@ -1,0 +1,72 @@
+"""An estimate of the tokens that the real gateway would send."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from datetime import datetime, timedelta
+
+from harness.errors import HarnessError
+from harness.pipeline.arrival import Arrival
+from harness.pipeline.record import Usage
+from harness.pipeline.transcript import Transcript
+from harness.pipeline.turn import Answer
+from harness.profiles import Profile
+
+
+@dataclass(frozen=True, slots=True)
+class CostModel:
+    """The assumptions behind the token estimate. A size left as None is the one measured for the profile."""
+
+    fixed_chars: int | None = None  # system prompt and tool definitions, sent with every call
+    turn_chars: int | None = None  # wrapping around each turn
+    chars_per_token: float = 4
+    compact_at_tokens: int = 200_000
+    cache_minutes: float = 5
+
+    def __post_init__(self) -> None:
+        if self.chars_per_token <= 0 or any((getattr(self, size.name) or 0) < 0 for size in fields(self)):
+            raise HarnessError("A CostModel's sizes can't be negative, and chars_per_token must be above 0.")
+
+
+def chars_of(lines: Sequence[Arrival]) -> int:
+    return sum([len(line.sender.label) + len(line.body) for line in lines]) + len(": \n") * len(lines)
+
+
+class Meter:
+    """Counts the model calls of one session."""
+
+    def __init__(self, model: CostModel, profile: Profile, transcript: Transcript) -> None:
+        self.turn_chars = profile.turn_chars if model.turn_chars is None else model.turn_chars
+        self._fixed_chars = profile.fixed_chars if model.fixed_chars is None else model.fixed_chars
+        self._chars_per_token = model.chars_per_token
+        self._most_chars = model.compact_at_tokens * model.chars_per_token
+        self._cache_lifetime = timedelta(minutes=model.cache_minutes)
+        self._transcript = transcript
+        self._last_time: datetime | None = None
+        self._last_start = 0
+        self._last_chars = 0
+
+    def tokens(self, chars: int) -> int:
+        return int(-(-chars // self._chars_per_token))
+
+    def is_full(self, prompt_chars: int) -> bool:
+        return self._request_chars(prompt_chars) >= self._most_chars
+
+    def count(self, usage: Usage, prompt_chars: int, answer: Answer, now: datetime | None) -> None:
+        """Add one call to `usage`."""
+        chars = self._request_chars(prompt_chars)
+        estimate = self.tokens(chars)
+        is_warm = now and self._last_time and abs(now - self._last_time) <= self._cache_lifetime
+        if is_warm or usage.model_calls:
+            # A cache holds a prefix. Once the session has forgotten its start, only the fixed part is one.
+            shared = self._last_chars if self._transcript.start == self._last_start else self._fixed_chars
+            usage.estimated_cached_tokens += self.tokens(min(shared, chars))
+        self._last_time, self._last_start, self._last_chars = now, self._transcript.start, chars
+        usage.model_calls += 1
+        usage.estimated_input_tokens += estimate
+        usage.input_tokens += estimate if answer.input_tokens is None else answer.input_tokens
+        usage.output_tokens += (
+            self.tokens(len(answer.text)) if answer.output_tokens is None else answer.output_tokens
+        )
+
+    def _request_chars(self, prompt_chars: int) -> int:
+        return self._fixed_chars + self._transcript.chars + self.turn_chars + prompt_chars

@@ -1,0 +1,69 @@
+"""Joining the texts that one sender types in quick succession."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from datetime import datetime, timedelta
+
+from harness.pipeline.arrival import Arrival
+from harness.pipeline.commands import parse_command
+from harness.profiles import Profile
+
+_Key = tuple[str, str]  # chat and sender
+
+
+class Debouncer:
+    def __init__(self, milliseconds: int, profile: Profile) -> None:
+        self.merged_into: dict[int, int] = {}
+        self._window = timedelta(milliseconds=milliseconds)
+        self._profile = profile
+        self._batches: dict[_Key, list[Arrival]] = {}  # the one that has waited longest comes first
+
+    def join(self, arrivals: Iterable[Arrival]) -> Iterator[Arrival]:
+        """The arrivals in the order that the gateway handles them, each batch as its last message."""
+        for arrival in arrivals:
+            yield from self._release_expired(arrival.time)
+            if arrival.kind != "message":
+                yield arrival
+                continue
+            key = arrival.chat, arrival.sender.address
+            if self._profile.other_sender_releases_batch:
+                yield from self._release(
+                    [held for held in self._batches if held[0] == key[0] and held != key]
+                )
+            can_wait = _can_wait(arrival)
+            if key in self._batches and (not can_wait or self._has_expired(key, arrival.time)):
+                yield from self._release([key])
+            if can_wait:
+                self._batches[key] = self._batches.pop(key, [])
+                self._batches[key].append(arrival)
+            else:
+                yield arrival
+        yield from self._release(list(self._batches))
+
+    def _has_expired(self, key: _Key, now: datetime | None) -> bool:
+        last = self._batches[key][-1].time
+        return now is None or last is None or abs(now - last) >= self._window
+
+    def _release_expired(self, now: datetime | None) -> Iterator[Arrival]:
+        while self._batches and self._has_expired(oldest := next(iter(self._batches)), now):
+            yield from self._release([oldest])
+
+    def _release(self, keys: list[_Key]) -> Iterator[Arrival]:
+        for key in keys:
+            *earlier, last = batch = self._batches.pop(key)
+            self.merged_into.update((part.seq, last.seq) for part in earlier)
+            yield _joined(batch) if earlier else last
+
+
+def _can_wait(arrival: Arrival) -> bool:
+    # The gateway looks for a command here before it has removed any mention.
+    return not (arrival.has_media or arrival.quote or parse_command(arrival.searchable))
+
+
+def _joined(batch: list[Arrival]) -> Arrival:
+    return replace(
+        batch[-1],
+        body="\n".join(part.body for part in batch),
+        searchable="\n".join(part.searchable for part in batch),
+        taps=tuple(tap for part in batch for tap in part.taps),
+    )

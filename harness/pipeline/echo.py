@@ -1,0 +1,42 @@
+"""Not answering what is only an echo. Each guard drops a given echo once."""
+
+from collections.abc import Sequence
+
+from harness.pipeline.arrival import Arrival
+
+
+class SentTexts:
+    """The latest texts that the account sent, in any chat."""
+
+    def __init__(self, capacity: int) -> None:
+        self.texts: dict[str, None] = {}  # an ordered set
+        self._capacity = capacity
+
+    def remember(self, text: str) -> None:
+        self.texts[text] = None
+        if len(self.texts) > self._capacity:
+            del self.texts[next(iter(self.texts))]
+
+    def forget(self, text: str) -> None:
+        del self.texts[text]
+
+
+class AnsweredPrompts:
+    """The prompt of each session's last answered turn."""
+
+    def __init__(self) -> None:
+        self._last: dict[str, list[Arrival]] = {}
+
+    def remember(self, session_key: str, history: Sequence[Arrival], current: Arrival) -> None:
+        self._last[session_key] = [*history, current]
+
+    def is_repeat(self, session_key: str, history: Sequence[Arrival], current: Arrival) -> bool:
+        last = self._last.get(session_key)
+        if last is None or last[-1].body != current.body or _said(last) != _said([*history, current]):
+            return False
+        del self._last[session_key]
+        return True
+
+
+def _said(arrivals: Sequence[Arrival]) -> list[tuple[str, str]]:
+    return [(arrival.sender.label, arrival.body) for arrival in arrivals]

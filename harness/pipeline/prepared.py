@@ -1,0 +1,55 @@
+"""A chat, taken as far through the pipeline as it can go before patterns, limits and activation matter."""
+
+from collections.abc import Iterable, Mapping
+
+from harness.config import Settings
+from harness.messages import Header, Message
+from harness.patterns import PatternTimeout
+from harness.pipeline.commands import Command, find_command, might_hold_command
+from harness.pipeline.intake import Intake
+from harness.pipeline.pings import PingFinder, runaway
+from harness.pipeline.record import Record
+
+
+class PreparedChat:
+    """Its methods take settings that may differ from the first only in those three things."""
+
+    def __init__(
+        self, messages: Iterable[Message], header: Header, settings: Settings, group_ids: Mapping[str, str]
+    ) -> None:
+        self.intake = Intake(messages, header, settings, group_ids)
+        self.finder = PingFinder(self.intake, settings)
+        self._possible_commands = [
+            arrival
+            for arrival in self.intake.arrivals
+            if might_hold_command(arrival.searchable) and arrival.kind == "message"
+        ]
+
+    def new_record(self, settings: Settings) -> Record:
+        """A record of the intake and the pings, for a `Gateway` to complete."""
+        intake = self.intake
+        return Record(
+            reasons=intake.reasons.copy(),
+            bodies=intake.bodies,
+            senders=intake.senders,
+            activations=[None] * len(intake.reasons),
+            chats=intake.chats,
+            merged_into=intake.merged_into,
+            pings=self.finder.pings(settings),
+        )
+
+    def commands(self, settings: Settings, *, hold_activation: bool = False) -> dict[int, Command]:
+        """Each command by `seq`. With `hold_activation`, `/activation` loses its argument, so changes nothing."""
+        patterns = {
+            name: settings.working_patterns(chat.agent_id) for name, chat in self.intake.chats.items()
+        }
+        found = {}
+        for arrival in self._possible_commands:
+            try:
+                command = find_command(arrival.searchable, patterns[arrival.chat])
+            except PatternTimeout as error:
+                raise runaway(error, arrival) from None
+            if command:
+                is_held = hold_activation and command.name == "activation"
+                found[arrival.seq] = Command(command.name, "") if is_held else command
+        return found

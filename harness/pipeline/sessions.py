@@ -1,0 +1,78 @@
+"""A session: its settings, its transcript, and when it starts anew."""
+
+import uuid
+from datetime import UTC, datetime, timedelta
+
+from harness.config import Settings, schema
+from harness.messages import Activation
+from harness.pipeline.record import ChatRecord, SessionRecord
+from harness.pipeline.transcript import Transcript
+
+
+class Session:
+    def __init__(self, chat: ChatRecord, settings: Settings, first_order: int) -> None:
+        self.key = chat.session_key
+        self.activation: Activation | None = settings.activation(chat.id).value if chat.is_group else None
+        self.verbose: str | None = None
+        self.thinking: str | None = None
+        self.transcript = Transcript(settings.turns_kept if chat.is_group else None)
+        self.turns = 0
+        self.is_in_store = False
+        self.last_activity: datetime | None = None
+        self.owes_first_note = True
+        self._owes_activation_note = False
+        self._activation_is_set = False
+        self._agent_id = chat.agent_id
+        self._reset = settings.reset
+        self._first_order = first_order
+        self._restarts = 0
+
+    def resume(self, now: datetime | None) -> None:
+        """Mark activity, starting anew if the session had gone stale."""
+        if now is None:
+            return
+        if self._reset and self.last_activity and _is_stale(self._reset, self.last_activity, now):
+            self.start_anew()
+        self.last_activity = now
+
+    def start_anew(self) -> None:
+        self.transcript.forget()
+        self.turns = 0
+        self.owes_first_note = True
+        self._restarts += 1
+
+    def set_activation(self, mode: Activation) -> None:
+        self.activation = mode
+        self._activation_is_set = self._owes_activation_note = True
+
+    def take_note(self) -> bool:
+        """Whether a group note is owed. It isn't afterwards."""
+        is_owed = self.owes_first_note or self._owes_activation_note
+        self.owes_first_note = self._owes_activation_note = False
+        return is_owed
+
+    def record(self) -> SessionRecord:
+        # Derived, not random, so that the same input gives the same tables.
+        session_id = uuid.uuid5(uuid.NAMESPACE_OID, f"{self.key}/{self._first_order}/{self._restarts}")
+        last = self.last_activity
+        return SessionRecord(
+            session_key=self.key,
+            agent_id=self._agent_id,
+            session_id=str(session_id),
+            activation=self.activation,
+            activation_is_set=self._activation_is_set,
+            verbose=self.verbose,
+            thinking=self.thinking,
+            turns=self.turns,
+            updated_at=round(last.replace(tzinfo=last.tzinfo or UTC).timestamp() * 1000) if last else 0,
+        )
+
+
+def _is_stale(reset: schema.Reset, last: datetime, now: datetime) -> bool:
+    if reset.idle_minutes and now - last > timedelta(minutes=reset.idle_minutes):
+        return True
+    if reset.mode not in ("daily", None):
+        return False
+    # The gateway's clock is taken to be the one that the chat's times are written in.
+    today = now.replace(hour=reset.at_hour, minute=0, second=0, microsecond=0)
+    return last < today if today <= now else today - last > timedelta(days=1)

@@ -1,0 +1,126 @@
+"""The ways in which the gateway's manual and its releases differ.
+
+A profile is a record of named behaviours. Stages read the behaviour they need; none asks for the name.
+"""
+
+import re
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from harness.errors import HarnessError
+
+
+@dataclass(frozen=True, slots=True)
+class Profile:
+    """The defaults are what the manual promises."""
+
+    name: str
+
+    # Config
+    reads_agent_history_limit: bool = True
+    account_inherits_group_policy: bool = True
+    binds_wildcard_peer: bool = False
+
+    # Debounce
+    other_sender_releases_batch: bool = False
+
+    # Pings
+    patterns_count_beside_other_taps: bool = True
+    number_counts_beside_other_taps: bool = True
+    own_number_in_allow_from_hides_taps: bool = False
+    number_spans_any_text: bool = False
+    quoting_bot_pings: bool = False
+    self_chat_quote_pings: bool = True
+    inherits_quoted_taps: bool = False
+    name_edges: Literal["ascii", "any_script", "any_script_optional_emoji"] = "any_script"
+
+    # Commands
+    activation_needs_command_owner: bool = False
+    command_clears_pending: bool = False
+    bare_reset_calls_model: bool = False
+
+    # Context
+    note_on_every_turn: bool = False
+    prompt_ends_with_sender: bool = True
+    injected_history_stays: bool = True
+    resets_daily_by_default: bool = False
+    chatter_is_activity: bool = False
+    most_pending: int | None = None
+
+    # Replies
+    drops_repeated_prompt: bool = True
+    sent_texts_remembered: int = 0
+    lenient_silence: bool = False
+    requires_reply: bool = False
+    types_at_once_by_default: bool = False
+
+    # Characters sent with every model call, and around each earlier turn
+    fixed_chars: int = 49_000
+    turn_chars: int = 540
+
+
+DOCUMENTED = Profile("documented")
+
+_RELEASED = replace(
+    DOCUMENTED,
+    reads_agent_history_limit=False,
+    number_counts_beside_other_taps=False,
+    number_spans_any_text=True,
+    quoting_bot_pings=True,
+    command_clears_pending=True,
+    prompt_ends_with_sender=False,
+    drops_repeated_prompt=False,
+)
+
+RELEASES = (
+    replace(
+        _RELEASED,
+        name="2026.3",
+        account_inherits_group_policy=False,
+        patterns_count_beside_other_taps=False,
+        own_number_in_allow_from_hides_taps=True,
+        inherits_quoted_taps=True,
+        name_edges="ascii",
+        bare_reset_calls_model=True,
+        resets_daily_by_default=True,
+        chatter_is_activity=True,
+        sent_texts_remembered=100,
+    ),
+    replace(
+        _RELEASED,
+        name="2026.9",
+        binds_wildcard_peer=True,
+        other_sender_releases_batch=True,
+        self_chat_quote_pings=False,
+        name_edges="any_script_optional_emoji",
+        activation_needs_command_owner=True,
+        note_on_every_turn=True,
+        injected_history_stays=False,
+        most_pending=200,
+        lenient_silence=True,
+        requires_reply=True,
+        types_at_once_by_default=True,
+        fixed_chars=54_000,
+        turn_chars=310,
+    ),
+)
+LATEST = RELEASES[-1]
+PROFILES = {profile.name: profile for profile in (DOCUMENTED, *RELEASES)}
+
+
+def choose_profile(name: str | None, version: str | None = None) -> Profile:
+    """The named profile, else the release nearest to a gateway version, else the manual's."""
+    if name is not None:
+        if profile := PROFILES.get(str(name).strip().lower()):
+            return profile
+        raise HarnessError(f"There is no profile {name!r}. Choose one of: {', '.join(PROFILES)}.")
+    month = _month(version or "")
+    if not month:
+        return DOCUMENTED
+    # Newest first, so that it wins a tie.
+    return min(reversed(RELEASES), key=lambda release: abs(_month(release.name) - month))
+
+
+def _month(version: str) -> int:
+    match = re.match(r"v?(\d{4})\.(\d{1,2})\b", version.strip())
+    return int(match[1]) * 12 + int(match[2]) if match else 0

@@ -1,0 +1,17 @@
+"""Answers that a model gave earlier, kept in the dataset."""
+
+from harness.pipeline.silence import SILENT_TOKEN
+from harness.pipeline.turn import Turn
+
+
+class RecordedResponder:
+    """Answers with the message's `reply`, or `NO_REPLY` where it has none."""
+
+    name = "recorded replies"
+
+    def __call__(self, turn: Turn) -> str:
+        reply = turn.recorded_reply
+        return SILENT_TOKEN if reply is None else reply
+
+    def __repr__(self) -> str:
+        return "RecordedResponder()"

@@ -1,0 +1,72 @@
+"""Rates with 95% intervals.
+
+Messages of one conversation are alike, so whole chat-days are resampled, not messages. With too few
+chat-days for that, the interval is Wilson's.
+"""
+
+import math
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Method = Literal["chat-days", "Wilson"]
+
+FEWEST_DAYS = 10
+_RESAMPLES = 1000
+_Z = 1.959964
+
+
+@dataclass(frozen=True, slots=True)
+class Rate:
+    value: float
+    low: float
+    high: float
+    method: Method
+
+    def __str__(self) -> str:
+        return f"{self.value:.0%} ({self.low:.0%} to {self.high:.0%})"
+
+
+def share(hits: Floats, misses: Floats, days: NDArray[np.intp]) -> Rate | None:
+    """The weight of the hits as a share of both, given each for every message. None if there are neither."""
+    weights = hits + misses
+    total = float(weights.sum())
+    if not total:
+        return None
+    value = float(hits.sum()) / total
+    # Resampling can't see past a rate of 0 or 1, and would call it certain.
+    if np.count_nonzero(np.bincount(days, weights)) >= FEWEST_DAYS and 0 < value < 1:
+        drawn_hits, drawn_total = resampled_totals([hits, weights], days)
+        low, high = np.quantile(drawn_hits[drawn_total > 0] / drawn_total[drawn_total > 0], [0.025, 0.975])
+        return Rate(value, min(float(low), value), max(float(high), value), "chat-days")
+    return Rate(value, *wilson(value, effective_size(weights)), "Wilson")
+
+
+def resampled_totals(values: list[Floats], days: NDArray[np.intp]) -> Floats:
+    """For each array, its total in each resample. All are resampled alike, so differences are paired."""
+    present = np.bincount(days) > 0
+    by_day = np.array([np.bincount(days, each)[present] for each in values], dtype=np.float32)
+    return (by_day @ _draws(by_day.shape[1])).astype(np.float64)
+
+
+def effective_size(weights: Floats) -> float:
+    """How many equally weighted messages these are worth (Kish)."""
+    return float(weights.sum() ** 2 / (weights**2).sum())
+
+
+def wilson(value: float, size: float) -> tuple[float, float]:
+    centre = (value + _Z**2 / (2 * size)) / (1 + _Z**2 / size)
+    reach = _Z * math.sqrt(value * (1 - value) / size + _Z**2 / (4 * size**2)) / (1 + _Z**2 / size)
+    return max(0.0, min(value, centre - reach)), min(1.0, max(value, centre + reach))
+
+
+@lru_cache(maxsize=4)
+def _draws(days: int) -> NDArray[np.float32]:
+    """How often each day is drawn, in each resample."""
+    random = np.random.default_rng(0)
+    counts = [np.bincount(random.integers(days, size=days), minlength=days) for _ in range(_RESAMPLES)]
+    return np.array(counts, dtype=np.float32).T

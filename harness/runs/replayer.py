@@ -1,0 +1,102 @@
+"""`replay`, and the `Replayer` behind it, which plays one chat under many variations of a config."""
+
+from collections.abc import Sequence
+from operator import attrgetter
+
+from harness.chats.loading import DatasetSource, load_dataset
+from harness.config import Config, ConfigSource, Settings, load_config
+from harness.memory import collector_paused
+from harness.messages import Activation
+from harness.pipeline.costs import CostModel
+from harness.pipeline.gateway import Gateway
+from harness.pipeline.prepared import PreparedChat
+from harness.pipeline.turn import Responder
+from harness.progress import with_progress
+from harness.responders.baseline import BaselineResponder
+from harness.responders.recorded import RecordedResponder
+from harness.runs.assumptions import assume_bot, assume_group
+from harness.runs.result import Result
+from harness.runs.run import Run
+from harness.runs.warnings import warnings_for
+
+
+def replay(
+    dataset: DatasetSource,
+    config: ConfigSource | None = None,
+    *,
+    profile: str | None = None,
+    responder: Responder | None = None,
+    cost_model: CostModel | None = None,
+    progress: bool | None = None,
+) -> Run:
+    """Feed a chat through the gateway's group pipeline, and record what it does with each message.
+
+    Without a config, anyone may wake the bot by its name. Without a profile, the config's
+    `meta.lastTouchedVersion` chooses one. Without a responder, `BaselineResponder` stands in for a model.
+    """
+    replayer = Replayer(dataset, config, profile, cost_model=cost_model, progress=progress)
+    return replayer.run(responder)
+
+
+class Replayer:
+    """Does once the work that patterns, history limits and activation don't change."""
+
+    def __init__(
+        self,
+        dataset: DatasetSource,
+        config: ConfigSource | None = None,
+        profile: str | None = None,
+        *,
+        cost_model: CostModel | None = None,
+        progress: bool | None = None,
+    ) -> None:
+        dataset = load_dataset(dataset)
+        self.config = Config.default(dataset.header.bot.name) if config is None else load_config(config)
+        self.profile = self.config.profile(profile)
+        self.settings = Settings(self.config, self.profile)
+        self.cost_model = cost_model or CostModel()
+        self._progress = progress
+        with collector_paused():
+            self.dataset = assume_bot(dataset, self.settings)
+            group_ids, self._assumptions = assume_group(self.dataset, self.settings)
+            messages = with_progress(self.dataset.records, "Admitting", show=progress and None)
+            self.prepared = PreparedChat(messages, self.dataset.header, self.settings, group_ids)
+
+    def play(
+        self,
+        responder: Responder | None = None,
+        *,
+        mention_patterns: Sequence[str] | None = None,
+        history_limit: int | None = None,
+        activation: Activation | None = None,
+    ) -> Result:
+        """Replay with `Config.replace` of these values. A given `activation` holds against `/activation` too."""
+        responder = BaselineResponder() if responder is None else responder
+        config = self.config.replace(
+            mention_patterns=mention_patterns, history_limit=history_limit, activation=activation
+        )
+        settings, intake = Settings(config, self.profile), self.prepared.intake
+        with collector_paused():
+            record = self.prepared.new_record(settings)
+            commands = self.prepared.commands(settings, hold_activation=activation is not None)
+            gateway = Gateway(intake, settings, commands, responder, self.cost_model, record)
+            gateway.play(with_progress(intake.arrivals, "Replaying", show=self._progress))
+            gateway.close()
+            record.turns.sort(key=attrgetter("seq"))
+        return Result(
+            self.dataset, settings, record, name_of(responder), isinstance(responder, BaselineResponder)
+        )
+
+    def warnings(self, result: Result) -> list[str]:
+        is_recorded = result.responder == RecordedResponder.name
+        return (
+            warnings_for(result, self.prepared.intake, uses_recorded_replies=is_recorded) + self._assumptions
+        )
+
+    def run(self, responder: Responder | None = None) -> Run:
+        result = self.play(responder)
+        return Run(result, self.warnings(result))
+
+
+def name_of(responder: Responder) -> str:
+    return str(getattr(responder, "name", None) or getattr(responder, "__name__", type(responder).__name__))

@@ -1,0 +1,44 @@
+"""`Result`: a replay's record together with what was played."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from harness.chats.dataset import Dataset
+from harness.config import Settings
+from harness.pipeline.record import OUTCOME_OF, Outcome, Reason, Record, TurnRecord
+
+_CODES = {reason: code for code, reason in enumerate(OUTCOME_OF)}
+
+
+@dataclass(frozen=True)
+class Result:
+    """Scores and comparisons read this directly, which spares them building the tables."""
+
+    dataset: Dataset
+    settings: Settings
+    record: Record
+    responder: str
+    is_stand_in: bool
+    is_sample: bool = False  # of chat-days, each begun as a new session
+
+    @cached_property
+    def turn_at(self) -> dict[int, TurnRecord]:
+        return {turn.seq: turn for turn in self.record.turns}
+
+    @cached_property
+    def reason_codes(self) -> NDArray[np.uint8]:
+        """Each message's reason, as a position in `OUTCOME_OF`."""
+        return np.frombuffer(bytes(map(_CODES.__getitem__, self.record.reasons)), dtype=np.uint8)
+
+    def has_reason(self, *reasons: Reason) -> NDArray[np.bool_]:
+        return np.array([reason in reasons for reason in OUTCOME_OF])[self.reason_codes]
+
+    def has_outcome(self, *outcomes: Outcome) -> NDArray[np.bool_]:
+        return np.array([outcome in outcomes for outcome in OUTCOME_OF.values()])[self.reason_codes]
+
+    @property
+    def woke(self) -> NDArray[np.bool_]:
+        return self.has_outcome("replied", "silent")

@@ -1,0 +1,65 @@
+"""A run in a few lines of plain text."""
+
+from collections.abc import Iterator, Sequence
+
+from harness.pipeline.record import OUTCOMES
+from harness.runs.coverage import covered_turns, needs_of_turns
+from harness.runs.intervals import FEWEST_DAYS
+from harness.runs.result import Result
+from harness.runs.scores import Score, possibly_quoted, score_replies, score_wakes
+from harness.runs.totals import totals
+from harness.runs.warnings import all_dropped
+from harness.wording import counted
+
+
+def summary_text(result: Result, warnings: Sequence[str]) -> str:
+    dataset, headline = result.dataset, all_dropped(result)
+    counts = {outcome: int(result.has_outcome(outcome).sum()) for outcome in OUTCOMES}
+    lines = [
+        headline,
+        f"{dataset.name}: {counted(len(dataset), 'message')}"
+        + (", from a sample of chat-days" if result.is_sample else ""),
+        f"Profile: {result.settings.profile.name}. Config: {result.settings.config.name}. "
+        f"Responder: {result.responder}.",
+        "Outcomes: " + ", ".join(f"{count:,} {outcome}" for outcome, count in counts.items()),
+        *_waking(result, score_wakes(result)),
+        *_replying(result),
+        *(f"Warning: {warning}" for warning in warnings if warning != headline),
+    ]
+    return "\n".join(filter(None, lines))
+
+
+def wake_counts(score: Score) -> str:
+    return f"{counted(len(score.right), 'right wake')}, {len(score.false):,} false and {len(score.missed):,} missed"
+
+
+def _waking(result: Result, score: Score) -> Iterator[str]:
+    if not score.labelled:
+        yield f"Waking: {counted(len(result.record.turns), 'wake')}; no labels to score them against"
+        return
+    yield f"Waking: {wake_counts(score)}, among {counted(score.labelled, 'labelled message')}"
+    if len(score.blocked):
+        yield f"  {len(score.blocked):,} of the missed were blocked before any pattern was tried"
+    if quoted := sum(possibly_quoted(result, seq) for seq in score.missed.tolist()):
+        yield f"  {quoted:,} of the missed came right after the bot's line, so were possibly quoted"
+    rates = {name: rate for name in ("precision", "recall") if (rate := getattr(score, name))}
+    if rates:
+        is_wilson = any(rate.method == "Wilson" for rate in rates.values())
+        method = f"Wilson's where under {FEWEST_DAYS} chat-days vary" if is_wilson else "resampling chat-days"
+        yield f"  {', '.join(f'{name} {rate}' for name, rate in rates.items())}; 95% intervals, {method}"
+    if not score.recall_is_known:
+        yield f"  recall is withheld until these have labels: {', '.join(result.dataset.header.unlabelled_strata)}"
+
+
+def _replying(result: Result) -> Iterator[str]:
+    if covered := covered_turns(needs_of_turns(result)):
+        yield f"Context: all that was needed was visible in {sum(covered.values()):,} of {counted(len(covered), 'turn')}"
+    total, score = totals(result), score_replies(result)
+    parts = [f"{total.replies:,} sent", f"{total.silences:,} NO_REPLY"]
+    if score.labelled:
+        parts += [f"{len(score.false):,} unwanted", f"{len(score.missed):,} missed"]
+    parts += [
+        counted(count, noun) for count, noun in ((total.notices, "notice"), (total.leaks, "leak")) if count
+    ]
+    yield f"Replies{' by the stand-in' if result.is_stand_in else ''}: {', '.join(parts)}"
+    yield f"Cost: {counted(total.model_calls, 'model call')}, an estimated {total.estimated_input_tokens:,} input tokens"

@@ -1,0 +1,105 @@
+"""The four tables of a run. Each column is declared here once, with its dtype."""
+
+from collections.abc import Iterable, Sequence
+from itertools import chain
+from operator import attrgetter
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from harness.pipeline.record import OUTCOME_OF
+from harness.runs.result import Result
+
+
+def decisions(result: Result) -> pd.DataFrame:
+    record, column = result.record, result.dataset.column
+    size, is_handled = len(record.reasons), ~result.has_outcome("dropped")
+    pinged = [seq for seq in record.pings if is_handled[seq]]
+    pings = [record.pings[seq] for seq in pinged]
+    was_mentioned = np.zeros(size, dtype=bool)
+    was_mentioned[pinged] = True
+    session_keys = {name: chat.session_key for name, chat in record.chats.items()}
+    return _frame(
+        seq=_whole(np.arange(size)),
+        message_id=column("id"),
+        time=column("time"),
+        chat=column("chat"),
+        sender=column("sender"),
+        name=column("name"),
+        text=column("text"),
+        outcome=_text(list(OUTCOME_OF.values())).take(result.reason_codes),
+        reason=_text(list(OUTCOME_OF)).take(result.reason_codes),
+        session_key=column("chat").map(session_keys).astype("str").where(is_handled),
+        activation=_text(record.activations),
+        was_mentioned=was_mentioned,
+        mention_route=_sparse_text(size, pinged, [ping.route for ping in pings]),
+        matched_pattern=_sparse_text(size, pinged, [ping.pattern for ping in pings]),
+        woke=result.woke,
+        addressed=column("addressed"),
+        should_reply=column("should_reply"),
+    )
+
+
+def turns(result: Result) -> pd.DataFrame:
+    record, messages = result.record, result.dataset.records
+
+    def each(field: str) -> list[Any]:
+        return list(map(attrgetter(field), record.turns))
+
+    seqs = each("seq")
+    return _frame(
+        seq=_whole(seqs),
+        message_id=result.dataset.column("id").array.take(seqs),
+        session_key=_text([record.chats[messages[seq].chat].session_key for seq in seqs]),
+        body=_text([record.bodies[seq] for seq in seqs]),
+        note=_text(each("note")),
+        history_size=_whole(list(map(len, each("history")))),
+        model_calls=_whole(each("usage.model_calls")),
+        output=_text(each("output")),
+        reply=_text(each("reply")),
+        notice=np.array(each("notice"), dtype=bool),
+        leak=np.array(each("leak"), dtype=bool),
+        typing=np.array(each("typing"), dtype=bool),
+        input_tokens=_whole(each("usage.input_tokens")),
+        output_tokens=_whole(each("usage.output_tokens")),
+    )
+
+
+def context(result: Result) -> pd.DataFrame:
+    record = result.record
+    injecting = [turn for turn in record.turns if turn.history]
+    sources = list(chain.from_iterable(turn.history for turn in injecting))
+    return _frame(
+        seq=_whole([turn.seq for turn in injecting]).repeat([len(turn.history) for turn in injecting]),
+        source_seq=_whole(sources),
+        sender=_text(map(record.senders.__getitem__, sources)),
+        body=_text(map(record.bodies.__getitem__, sources)),
+    )
+
+
+def sessions(result: Result) -> pd.DataFrame:
+    found = result.record.sessions
+    names = ("session_key", "session_id", "activation", "verbose", "thinking")
+    return _frame(
+        **{name: _text(map(attrgetter(name), found)) for name in names},
+        turns=_whole([session.turns for session in found]),
+    )
+
+
+def _frame(**columns: Any) -> pd.DataFrame:
+    return pd.DataFrame(columns, copy=False)
+
+
+def _whole(values: Any) -> np.ndarray[Any, np.dtype[np.int64]]:
+    return np.asarray(values, dtype=np.int64)
+
+
+def _text(values: Iterable[str | None]) -> Any:
+    return pd.array(list(values), dtype="str")
+
+
+def _sparse_text(size: int, positions: Sequence[int], values: Sequence[str | None]) -> Any:
+    picks = np.full(size, -1)
+    picks[list(positions)] = np.arange(len(positions))
+    return _text(values).take(picks, allow_fill=True)

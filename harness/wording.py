@@ -1,0 +1,28 @@
+"""Small things that every message to the user needs."""
+
+from collections.abc import Iterable
+
+
+class Text(str):
+    """A string that a notebook shows as it reads, without quotes and escapes."""
+
+    __slots__ = ()
+
+    def __repr__(self) -> str:
+        return str(self)
+
+
+def counted(number: int, noun: str, plural: str | None = None) -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def listed(items: Iterable[str], most: int = 5) -> str:
+    items = list(items)
+    if len(items) > most:
+        items[most:] = [f"{len(items) - most:,} more"]
+    return f"{', '.join(items[:-1])} and {items[-1]}" if len(items) > 1 else "".join(items)
+
+
+def shortened(text: str, length: int = 80) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= length else line[: length - 1] + "…"
