@@ -87,7 +87,7 @@ class Dataset:
 
     @cached_property
     def chat_days(self) -> NDArray[np.intp]:
-        """For each message, a number for its chat and date. Scores resample these, and sampling picks them."""
+        """For each message, a number that stands for its chat and date."""
         numbers: dict[tuple[str, Any], int] = {}
         days = ((message.chat, message.time and message.time.date()) for message in self.records)
         return np.array([numbers.setdefault(day, len(numbers)) for day in days], dtype=np.intp)

@@ -22,7 +22,7 @@ SEATS = ("bot", "helper")
 _AGENT = "nova"
 _CHANNEL_BOTS = ("ubotu", "ubottu")
 _FIRST_ANNOTATED = 1000
-_LINE = re.compile(r"\[([01]\d|2[0-3]):([0-5]\d)\] (?:<([^>]+)>| \* (\S+)) ?(.*)", re.DOTALL)
+_LINE = re.compile(r"\[([01]\d|2[0-3]):([0-5]\d)\] (?:<([^>]+)>| \* ?(\S*)) ?(.*)", re.DOTALL)
 _LINK = re.compile(r"\s*(\d{1,9})\s+(\d{1,9})\s+-\s*")
 
 
@@ -52,9 +52,9 @@ def read_logs(source: Path, seat: str | None) -> Dataset:
 
 
 def _read_log(log: Path, seat: str) -> list[Message]:
-    parents, last = _read_links(log.with_name(f"{_stem(log)}.annotation.txt"))
+    links, last = _read_links(log.with_name(f"{_stem(log)}.annotation.txt"))
     lines = _read_lines(log, last)
-    parents = {child: sorted(parents[child] & lines.keys() - {child}) for child in lines}
+    parents = {child: sorted(links[child] & lines.keys() - {child}) for child in lines}
     annotated = [number for number in lines if number >= _FIRST_ANNOTATED]
     nicks = set(_CHANNEL_BOTS) if seat == "bot" else _busiest_helper([lines[number] for number in annotated])
     own = {number for number, line in lines.items() if line.nick in nicks}
@@ -101,7 +101,7 @@ def _read_lines(log: Path, last: int) -> dict[int, _Line]:
             raise DatasetError(f"{log}, line {number + 1}: is longer than {limits.LINE_LENGTH:,} characters.")
         if found := _LINE.fullmatch(row.removesuffix("\r")):
             lines[number] = _Line(
-                int(found[1]) * 60 + int(found[2]), (found[3] or found[4]).lower(), found[5]
+                int(found[1]) * 60 + int(found[2]), (found[3] or found[4] or "*").lower(), found[5]
             )
         elif not row.startswith("==="):
             raise DatasetError(

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import fields
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 from pydantic_core import from_json
@@ -20,8 +20,8 @@ VERSION = 1
 
 # A bare dataclass can't be given a config, hence the unions.
 _NUMBERS_AS_TEXT = ConfigDict(coerce_numbers_to_str=True)
-_MESSAGE: TypeAdapter[Message] = TypeAdapter(Message | None, config=_NUMBERS_AS_TEXT)
-_HEADER: TypeAdapter[Header] = TypeAdapter(Header | None, config=_NUMBERS_AS_TEXT)
+_MESSAGE: TypeAdapter[Any] = TypeAdapter(Message | None, config=_NUMBERS_AS_TEXT)
+_HEADER: TypeAdapter[Any] = TypeAdapter(Header | None, config=_NUMBERS_AS_TEXT)
 _FIELDS = [field.name for field in fields(Message)]
 
 
@@ -76,8 +76,9 @@ class Reader:
         if not (found.keys() & {"text", "raw", "media"} or found.get("heartbeat")):
             raise self._error(number, "has no 'text'. Every message needs 'sender' and 'text'")
         try:
-            return _MESSAGE.validate_python(
-                {name: value for name, value in found.items() if value is not None}
+            return cast(
+                Message,
+                _MESSAGE.validate_python({name: value for name, value in found.items() if value is not None}),
             )
         except ValidationError as error:
             raise self._invalid(number, error) from None
@@ -91,8 +92,9 @@ class Reader:
                 number, f"is dataset format version {found['version']}; this release reads version {VERSION}"
             )
         try:
-            return _HEADER.validate_python(
-                {name: value for name, value in found.items() if value is not None}
+            return cast(
+                Header,
+                _HEADER.validate_python({name: value for name, value in found.items() if value is not None}),
             )
         except ValidationError as error:
             raise self._invalid(number, error) from None

@@ -62,7 +62,8 @@ def with_group(dataset: Dataset, group: str) -> Dataset:
     if len(chats) > 1:
         raise DatasetError(f"{dataset.name}: group= names one chat, but there are several: {listed(chats)}.")
     group = group.strip() if "@" in group else f"{group.strip()}@g.us"
-    groups = {group: known for chat, known in dataset.header.groups.items() if chat in chats}
+    known = dataset.header.groups.get(chats[0]) if chats else None
+    groups = {group: known} if known else {}
     records = [replace(message, chat=group, raw=None) for message in dataset.records]
     return dataset.derive(records, replace(dataset.header, groups=groups))
 

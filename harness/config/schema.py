@@ -67,7 +67,7 @@ class AgentDefaults(Section):
 
 
 class Agents(Section):
-    listed: list[Agent] = Field([], alias="list")
+    listed: list[Agent] = Field(default=[], alias="list")
     entries: dict[str, Agent] = {}
     defaults: AgentDefaults = AgentDefaults()
 

@@ -60,7 +60,7 @@ class PingFinder:
         return list(self._searched)
 
     def pings(self, settings: Settings) -> dict[int, Ping]:
-        """Each ping by `seq`, under these settings' patterns. Of several routes, the gateway's first is named."""
+        """Each ping by `seq`. Of several routes, it names the one that the gateway tries first."""
         pings = dict.fromkeys(self.by_route["quote"], Ping("quote"))
         pings |= dict.fromkeys(self.by_route["number"], Ping("number"))
         for agent_id in self.agent_ids:

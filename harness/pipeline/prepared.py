@@ -39,7 +39,7 @@ class PreparedChat:
         )
 
     def commands(self, settings: Settings, *, hold_activation: bool = False) -> dict[int, Command]:
-        """Each command by `seq`. With `hold_activation`, `/activation` loses its argument, so changes nothing."""
+        """Each command by `seq`. With `hold_activation`, `/activation` changes nothing."""
         patterns = {
             name: settings.working_patterns(chat.agent_id) for name, chat in self.intake.chats.items()
         }

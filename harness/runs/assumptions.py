@@ -16,7 +16,10 @@ def assume_bot(dataset: Dataset, settings: Settings) -> Dataset:
     }
     for agent in settings.agents.values():
         if name := shown.get((agent.value.identity.name or "").strip().casefold()):
-            warning = f"{name} is taken to be the bot, from {agent.key}.identity. If not, give bot_name= or --bot-name."
+            warning = (
+                f"{name} is taken to be the bot, from {agent.key}.identity. "
+                "If not, give bot_name= or --bot-name."
+            )
             return with_bot(dataset, name, None).derive(warnings=[warning])
     return dataset
 

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Method = Literal["chat-days", "Wilson"]
 
-FEWEST_DAYS = 10
+FEWEST_DAYS = 8
 _RESAMPLES = 1000
 _Z = 1.959964
 

@@ -1,6 +1,7 @@
 """`replay`, and the `Replayer` behind it, which plays one chat under many variations of a config."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from operator import attrgetter
 
 from harness.chats.loading import DatasetSource, load_dataset
@@ -70,13 +71,15 @@ class Replayer:
         history_limit: int | None = None,
         activation: Activation | None = None,
     ) -> Result:
-        """Replay with `Config.replace` of these values. A given `activation` holds against `/activation` too."""
+        """Replay with these values replaced. A given `activation` holds against `/activation` too."""
         responder = BaselineResponder() if responder is None else responder
         config = self.config.replace(
             mention_patterns=mention_patterns, history_limit=history_limit, activation=activation
         )
         settings, intake = Settings(config, self.profile), self.prepared.intake
-        with collector_paused():
+        # Other responders may run for hours, and leave garbage that has to be collected.
+        is_ours = isinstance(responder, BaselineResponder | RecordedResponder)
+        with collector_paused() if is_ours else nullcontext():
             record = self.prepared.new_record(settings)
             commands = self.prepared.commands(settings, hold_activation=activation is not None)
             gateway = Gateway(intake, settings, commands, responder, self.cost_model, record)

@@ -52,11 +52,11 @@ class Score:
 
     @cached_property
     def right_weights(self) -> Floats:
-        return self.weights * (self.wanted & self.acted)
+        return np.where(self.wanted & self.acted, self.weights, 0.0)
 
     @cached_property
     def wrong_weights(self) -> Floats:
-        return self.weights * (self.wanted != self.acted)
+        return np.where(self.wanted != self.acted, self.weights, 0.0)
 
     @cached_property
     def precision(self) -> Rate | None:
@@ -69,13 +69,17 @@ class Score:
 
     @cached_property
     def f1(self) -> Rate | None:
-        # F1 rises with the share of right decisions among right and wrong ones, so that interval carries over.
         rate = share(self.right_weights, self.wrong_weights, self.days) if self.recall_is_known else None
-        return rate and Rate(*(2 * end / (1 + end) for end in (rate.value, rate.low, rate.high)), rate.method)
+        return rate and Rate(_as_f1(rate.value), _as_f1(rate.low), _as_f1(rate.high), rate.method)
 
     def only(self, keep: Flags) -> "Score":
         arrays = ("seqs", "wanted", "acted", "is_blocked", "weights", "days")
         return replace(self, **{name: getattr(self, name)[keep] for name in arrays})
+
+
+def _as_f1(right_share: float) -> float:
+    """F1 rises with the share of hits among hits and mistakes, so that share's interval carries over."""
+    return 2 * right_share / (1 + right_share)
 
 
 def score_wakes(result: Result) -> Score:

@@ -4,12 +4,11 @@ from collections.abc import Iterator, Sequence
 
 from harness.pipeline.record import OUTCOMES
 from harness.runs.coverage import covered_turns, needs_of_turns
-from harness.runs.intervals import FEWEST_DAYS
 from harness.runs.result import Result
 from harness.runs.scores import Score, possibly_quoted, score_replies, score_wakes
 from harness.runs.totals import totals
 from harness.runs.warnings import all_dropped
-from harness.wording import counted
+from harness.wording import counted, listed
 
 
 def summary_text(result: Result, warnings: Sequence[str]) -> str:
@@ -30,7 +29,8 @@ def summary_text(result: Result, warnings: Sequence[str]) -> str:
 
 
 def wake_counts(score: Score) -> str:
-    return f"{counted(len(score.right), 'right wake')}, {len(score.false):,} false and {len(score.missed):,} missed"
+    right = counted(len(score.right), "right wake")
+    return f"{right}, {len(score.false):,} false and {len(score.missed):,} missed"
 
 
 def _waking(result: Result, score: Score) -> Iterator[str]:
@@ -45,15 +45,16 @@ def _waking(result: Result, score: Score) -> Iterator[str]:
     rates = {name: rate for name in ("precision", "recall") if (rate := getattr(score, name))}
     if rates:
         is_wilson = any(rate.method == "Wilson" for rate in rates.values())
-        method = f"Wilson's where under {FEWEST_DAYS} chat-days vary" if is_wilson else "resampling chat-days"
+        method = "Wilson's, as too few chat-days vary" if is_wilson else "resampling chat-days"
         yield f"  {', '.join(f'{name} {rate}' for name, rate in rates.items())}; 95% intervals, {method}"
     if not score.recall_is_known:
-        yield f"  recall is withheld until these have labels: {', '.join(result.dataset.header.unlabelled_strata)}"
+        yield f"  recall is withheld: no labels yet among {listed(result.dataset.header.unlabelled_strata)}"
 
 
 def _replying(result: Result) -> Iterator[str]:
     if covered := covered_turns(needs_of_turns(result)):
-        yield f"Context: all that was needed was visible in {sum(covered.values()):,} of {counted(len(covered), 'turn')}"
+        turns = counted(len(covered), "turn")
+        yield f"Context: all that was needed was visible in {sum(covered.values()):,} of {turns} with needs"
     total, score = totals(result), score_replies(result)
     parts = [f"{total.replies:,} sent", f"{total.silences:,} NO_REPLY"]
     if score.labelled:
@@ -62,4 +63,5 @@ def _replying(result: Result) -> Iterator[str]:
         counted(count, noun) for count, noun in ((total.notices, "notice"), (total.leaks, "leak")) if count
     ]
     yield f"Replies{' by the stand-in' if result.is_stand_in else ''}: {', '.join(parts)}"
-    yield f"Cost: {counted(total.model_calls, 'model call')}, an estimated {total.estimated_input_tokens:,} input tokens"
+    calls = counted(total.model_calls, "model call")
+    yield f"Cost: {calls}, an estimated {total.estimated_input_tokens:,} input tokens"

@@ -26,7 +26,7 @@ def all_dropped(result: Result) -> str | None:
     """The one thing to know if no message got through, or none in a group."""
     record, messages = result.record, result.dataset.records
     is_dropped = result.has_outcome("dropped")
-    handled = (messages[seq] for seq in (~is_dropped).nonzero()[0])
+    handled = (messages[seq] for seq in (~is_dropped).nonzero()[0].tolist())
     if not is_dropped.any() or any(record.chats[message.chat].is_group for message in handled):
         return None
     counts = Counter(record.reasons)
@@ -44,7 +44,8 @@ def _about_patterns(result: Result) -> Iterator[str]:
         entries, patterns = settings.pattern_entries(agent_id), settings.patterns(agent_id)
         for pattern in patterns:
             if pattern.problem:
-                yield f"The pattern {pattern.source} in {entries.key} is ignored ({pattern.verdict}). {pattern.problem}"
+                where = f"The pattern {pattern.source} in {entries.key}"
+                yield f"{where} is ignored ({pattern.verdict}). {pattern.problem}"
         if entries.value is None and not patterns:
             yield f"Agent {agent_id} has no mention patterns and no identity, so its name won't wake it."
 
