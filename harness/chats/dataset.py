@@ -1,6 +1,7 @@
 """`Dataset`: a chat, whatever file it came from."""
 
 import hashlib
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, fields
 from functools import cached_property
@@ -94,9 +95,12 @@ class Dataset:
 
     @cached_property
     def days(self) -> int | None:
-        """The dates from the first message to the last, both included. None without times."""
-        dates = {message.time.date() for message in self.records if message.time}
-        return (max(dates) - min(dates)).days + 1 if dates else None
+        """How many dates lie between some chat's first and last message. None without times."""
+        dates = defaultdict(set)
+        for message in self.records:
+            if message.time:
+                dates[message.chat].add(message.time.toordinal())
+        return len({day for seen in dates.values() for day in range(min(seen), max(seen) + 1)}) or None
 
     @cached_property
     def needs(self) -> dict[int, tuple[int, ...]]:

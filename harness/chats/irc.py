@@ -22,7 +22,8 @@ SEATS = ("bot", "helper")
 _AGENT = "nova"
 _CHANNEL_BOTS = ("ubotu", "ubottu")
 _FIRST_ANNOTATED = 1000
-_LINE = re.compile(r"\[([01]\d|2[0-3]):([0-5]\d)\] (?:<([^>]+)>| \* ?(\S*)) ?(.*)", re.DOTALL)
+# A message, an action, or a notice to the channel
+_LINE = re.compile(r"\[([01]\d|2[0-3]):([0-5]\d)\] (?:<([^>]+)>| \* (\S+)|-([^\s:]+)\S*-) ?(.*)", re.DOTALL)
 _LINK = re.compile(r"\s*(\d{1,9})\s+(\d{1,9})\s+-\s*")
 
 
@@ -100,9 +101,8 @@ def _read_lines(log: Path, last: int) -> dict[int, _Line]:
         if len(row) > limits.LINE_LENGTH:
             raise DatasetError(f"{log}, line {number + 1}: is longer than {limits.LINE_LENGTH:,} characters.")
         if found := _LINE.fullmatch(row.removesuffix("\r")):
-            lines[number] = _Line(
-                int(found[1]) * 60 + int(found[2]), (found[3] or found[4] or "*").lower(), found[5]
-            )
+            hour, minute, speaker, actor, notifier, text = found.groups()
+            lines[number] = _Line(int(hour) * 60 + int(minute), (speaker or actor or notifier).lower(), text)
         elif not row.startswith("==="):
             raise DatasetError(
                 f"{log}, line {number + 1}: is not '[HH:MM] <nick> text', an action or a system line. "
