@@ -1,0 +1,87 @@
+"""From an export's file to a `Dataset`."""
+
+from hashlib import blake2b
+from pathlib import Path
+
+from harness.chats.dataset import Dataset
+from harness.chats.dates import DateOrder
+from harness.chats.whatsapp.authors import ios_notice_author, shown_name, split_author
+from harness.chats.whatsapp.content import is_plain, read_content
+from harness.chats.whatsapp.entries import Entries, read_entries
+from harness.chats.whatsapp.media import attachment_notes
+from harness.chats.whatsapp.source import read_source
+from harness.chats.whatsapp.stamps import find_stamp_form
+from harness.chats.whatsapp.subject import subject_in_notices, subject_in_titles
+from harness.chats.whatsapp.taps import read_taps
+from harness.errors import DatasetError
+from harness.messages import UNKNOWN_GROUP, Group, Header, Message, phone_number
+
+_ID_BYTES = 5
+
+
+def read_export(path: Path, *, date_order: DateOrder | None = None) -> Dataset:
+    """Read a .txt or .zip export. `date_order` is needed only where the file's dates can't show it."""
+    source = read_source(path)
+    form = find_stamp_form(source.text)
+    if form is None:
+        raise DatasetError(
+            f"{source.where}: has no line like '14/03/2025, 15:45 - Alex: Hello', so it is not a WhatsApp "
+            "export, or one with no messages. Use 'Export chat' on the phone."
+        )
+    entries, warnings = read_entries(source, form, date_order)
+    # iOS opens with a notice about encryption, in the name of the group.
+    group = ios_notice_author(entries.stamps[0], entries.texts[0]) if form.from_ios else None
+    messages, notices = _read_messages(entries, group, form.from_ios, attachment_notes(source.text))
+    if not messages:
+        raise DatasetError(f"{source.where}: has only WhatsApp's own notices, and no messages.")
+    _give_ids(messages)
+
+    titled = subject_in_titles(source.titles)
+    subject = titled or _unless_a_member(group, messages) or subject_in_notices(notices)
+    groups = {UNKNOWN_GROUP: Group(subject=subject)} if subject else {}
+    header = Header(name=titled or source.titles[0], groups=groups, from_export=True)
+    return Dataset(messages, header, warnings=warnings)
+
+
+def _read_messages(
+    entries: Entries, group: str | None, from_ios: bool, notes: frozenset[str]
+) -> tuple[list[Message], list[str]]:
+    """The messages, and the text of the notices between them."""
+    messages, notices = [], []
+    known: dict[str, tuple[str, str]] = {}  # the name and sender of each author, as written
+    for stamp, time, entry in zip(*entries, strict=True):
+        author, colon, body = entry.partition(": ")
+        if not colon or author not in known:
+            author, body = split_author(entry, group)
+            name = shown_name(author)
+            if not name:
+                notices.append(entry)
+                continue
+            known[author] = name, phone_number(name) or name
+        name, sender = known[author]
+        message = Message(sender, body.strip(), time=time, name=name)
+        if not is_plain(message.text):
+            content = read_content(message.text, stamp, from_ios, notes)
+            if content is None:
+                notices.append(body)
+                continue
+            message.media, written = content
+            message.text, message.mentions, message.tap_spans = read_taps(written)
+        messages.append(message)
+    return messages, notices
+
+
+def _give_ids(messages: list[Message]) -> None:
+    """An id doesn't depend on position, so labels still fit a later export that starts or ends elsewhere."""
+    occurrences: dict[str, int] = {}
+    for message in messages:
+        identity = f"{message.time and message.time.isoformat()}\n{message.sender}\n{message.text}"
+        digest = blake2b(identity.encode(), digest_size=_ID_BYTES).hexdigest()
+        count = occurrences[digest] = occurrences.get(digest, 0) + 1
+        # The letter keeps a spreadsheet from taking "12345e6789" for a number.
+        message.id = f"m{digest}" if count == 1 else f"m{digest}-{count}"
+
+
+def _unless_a_member(author: str | None, messages: list[Message]) -> str | None:
+    name = shown_name(author or "")
+    return None if any(message.name == name for message in messages) else name
