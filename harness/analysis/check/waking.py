@@ -1,0 +1,105 @@
+"""Findings about what wakes the agent: patterns, its name, and taps."""
+
+from collections.abc import Iterator, Sequence
+
+from harness.analysis.check.finding import Finding, Severity, as_typed
+from harness.analysis.check.groups import served_groups
+from harness.config import Settings
+from harness.errors import PatternError
+from harness.messages import digits
+from harness.patterns import Pattern, advise, searchable, whole_word
+
+
+def findings(settings: Settings, bot_number: str | None) -> Iterator[Finding]:
+    groups = served_groups(settings)
+    awaiting_pings = dict.fromkeys(
+        chat.agent_id for chat in groups if settings.activation(chat.id).value == "mention"
+    )
+    relied_on = {settings.pattern_entries(agent_id).key for agent_id in awaiting_pings}
+    lists = _pattern_lists(settings, [*(chat.agent_id for chat in groups), *settings.agents])
+    for key, entries in lists.items():
+        yield from _faulty_patterns(key, entries, is_relied_on=key in relied_on)
+    for agent_id in awaiting_pings:
+        yield from _unheard_name(settings, agent_id)
+    yield from _hidden_taps(settings, bot_number, [entry for entries in lists.values() for entry in entries])
+
+
+def repaired_patterns(entries: Sequence[str]) -> list[str]:
+    """The entries of a `mentionPatterns` list, each rewritten where the check has a rewrite for it."""
+    return [next((tip.rewritten for tip in advise(entry) if tip.rewritten), entry) for entry in entries]
+
+
+def _pattern_lists(settings: Settings, agent_ids: Sequence[str]) -> dict[str, list[str]]:
+    return {entries.key: entries.value or [] for entries in map(settings.pattern_entries, agent_ids)}
+
+
+def _faulty_patterns(key: str, entries: Sequence[str], *, is_relied_on: bool) -> Iterator[Finding]:
+    severity: Severity = "error" if is_relied_on and all(map(_is_ignored, entries)) else "warning"
+    for at, entry in enumerate(entries):
+        for advice in advise(entry):
+            yield Finding(severity, f"{key}[{at}]", f"{as_typed(entry)}: {advice.problem}", advice.fix)
+
+
+def _is_ignored(entry: str) -> bool:
+    try:
+        return Pattern.from_config(entry).verdict != "accepted"
+    except PatternError:
+        return False  # the harness can't run it, but the gateway may
+
+
+def _unheard_name(settings: Settings, agent_id: str) -> Iterator[Finding]:
+    agent, entries = settings.agent(agent_id), settings.pattern_entries(agent_id)
+    if entries.value:
+        return
+    name, patterns = (agent.value.identity.name or "").strip(), settings.patterns(agent_id)
+    if entries.value is None and not patterns:
+        yield Finding(
+            "warning",
+            entries.key,
+            f"Agent {agent_id} has no mention patterns and no identity, so no name wakes it.",
+            f"Set {agent.key}.identity.name, or list patterns here.",
+        )
+    elif name and not patterns:
+        yield Finding(
+            "warning",
+            entries.key,
+            f"An empty list means no patterns, so the name {as_typed(name)} doesn't wake agent {agent_id}.",
+            "Remove the list, and the agent's identity is used.",
+        )
+    elif name and not any(pattern.search(searchable(name)) for pattern in patterns):
+        # A list replaces the whole identity, so the emoji's pattern has to be carried over.
+        replacement = [whole_word(searchable(name)), *(pattern.source for pattern in patterns[1:])]
+        yield Finding(
+            "warning",
+            f"{agent.key}.identity.name",
+            f"On {settings.profile.name}, the word edges put around a name don't fit {as_typed(name)}, "
+            "so writing it doesn't wake the agent.",
+            f"Set {agent.key}.groupChat.mentionPatterns to {as_typed(replacement)}.",
+        )
+
+
+def _hidden_taps(settings: Settings, bot_number: str | None, entries: Sequence[str]) -> Iterator[Finding]:
+    if settings.profile.own_number_in_allow_from_hides_taps and (
+        evidence := _own_number_in_allow_from(settings, bot_number, entries)
+    ):
+        yield Finding(
+            "warning",
+            settings.allow_from.key,
+            f"{evidence} With its own number in allowFrom, {settings.profile.name} disregards every tap.",
+            f"Remove the bot's number. If it writes in groups, list it in {settings.group_allow_from.key}.",
+        )
+
+
+def _own_number_in_allow_from(
+    settings: Settings, bot_number: str | None, entries: Sequence[str]
+) -> str | None:
+    """A sentence that says how we know, if the bot's number is in `allowFrom`."""
+    numbers = settings.allow_from.numbers
+    if bot_number:
+        return f"{bot_number} is the bot's own number." if bot_number in numbers else None
+    for number in sorted(numbers):
+        if any(digits(number) in digits(entry) for entry in entries):
+            return f"{number} is in a mention pattern, so it seems to be the bot's own number."
+    if numbers and settings.self_chat_mode:
+        return "selfChatMode is on, so this list seems to hold the bot's own number."
+    return None
