@@ -8,6 +8,7 @@ import json
 import math
 import re
 import reprlib
+import unicodedata
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -122,7 +123,7 @@ def parse_weight(cell: object) -> float | None:
     """A positive number. The last point or comma in it is the decimal mark."""
     if has_no_value(cell):
         return None
-    *groups, last = re.split(r"[.,]", re.sub(r"[\s']", "", str(cell)))
+    *groups, last = re.split(r"[.,]", re.sub(r"[\s']", "", unicodedata.normalize("NFKC", str(cell))))
     try:
         weight = float(f"{''.join(groups)}.{last}" if groups else last)
     except ValueError:

@@ -13,7 +13,7 @@ Reading = dict[Numbers, date]
 
 _FIRST_YEAR = 2009  # WhatsApp's
 _BUDDHIST_OFFSET = 543
-_MINGUO_OFFSET = -1911
+_MINGUO_OFFSET = 1911
 _MINGUO_YEARS = range(100, 200)
 _PERSIAN_YEARS = range(1388, 1430)  # the Islamic calendar's years for the same times start at 1430
 _GREGORIAN_YEARS = range(1900, 2200)
@@ -55,7 +55,7 @@ def read_dates(
     for numbers, position in written.items():
         if rivals[0].get(numbers) != rivals[-1].get(numbers):
             raise DatasetError(
-                f"{place(position)}: the date order is ambiguous: nothing shows whether {'/'.join(numbers)} "
+                f"{place(position)}: has an ambiguous date order: nothing shows whether {'/'.join(numbers)} "
                 f"has the day or the month first. Say which with {_HOW_TO_STATE}."
             )
     return rivals[0]
@@ -93,7 +93,7 @@ def calendar_date(written_year: str, month: int, day: int) -> date | None:
     if year in _PERSIAN_YEARS:
         return _persian_date(year, month, day)
     if year in _MINGUO_YEARS:
-        year -= _MINGUO_OFFSET
+        year += _MINGUO_OFFSET
     elif year - _BUDDHIST_OFFSET in _GREGORIAN_YEARS:
         year -= _BUDDHIST_OFFSET
     try:

@@ -193,7 +193,7 @@ def test_the_column_decides_the_date_order(column):
 
 
 def test_an_ambiguous_column_needs_a_stated_order(column):
-    with pytest.raises(DatasetError, match=r"line 2: the date order is ambiguous.*--date-order"):
+    with pytest.raises(DatasetError, match=r"line 2: has an ambiguous date order.*--date-order"):
         column("time", "04/03/2025 09:05")
     assert column("time", "04/03/2025 09:05", date_order="mdy") == [datetime(2025, 4, 3, 9, 5)]
 

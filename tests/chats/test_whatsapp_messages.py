@@ -46,6 +46,7 @@ def zipped(members, compression=zipfile.ZIP_DEFLATED):
         ("plan.pdf (Datei angehängt)\nplan.pdf", "", "document"),
         ("VID-20250314-WA0002.mp4 (file attached)\nlook <This message was edited>", "look", "video"),
         ("Vale <Se editó este mensaje.>", "Vale", None),
+        ("Se\u00a0elimino\u0301 este mensaje", "", None),
         ("Ce message a été supprimé", "", None),
         ("\u200eשלום\u200f", "שלום", None),
         ("", "", None),

@@ -23,7 +23,8 @@ def test_sample_reads_as_expected(path):
 
 
 def test_ambiguous_sample_is_refused_with_the_way_out():
-    with pytest.raises(DatasetError, match=r"line 1: .*date order is ambiguous.*date_order=.*--date-order"):
+    expected = json.loads(AMBIGUOUS.with_suffix(".expected.json").read_text(encoding="utf-8"))["error"]
+    with pytest.raises(DatasetError, match=f"line 1: .*{expected}.*date_order=.*--date-order"):
         read_export(AMBIGUOUS)
 
 

@@ -139,7 +139,9 @@ def test_unknown_day_periods_are_refused(read):
         read("14/03/2025, 9:05 blorp - Alex: a", "14/03/2025, 3:05 zarp - Alex: b")
 
 
-@pytest.mark.parametrize("title", ["Hall crew", "Exported 14/03/25 10:00 - all of it", ""])
+@pytest.mark.parametrize(
+    "title", ["Hall crew", "14/03/25 10:00 - all of it", "Saved 14/03/25 10:00 - Chat: Hall", ""]
+)
 def test_a_title_is_skipped(read, title):
     dataset = read(title, "", "14/03/2025, 09:05 - Alex: a", "", "14/03/2025, 09:06 - Sam: b", "  ", "")
     assert [m.text for m in dataset.records] == ["a", "b"]

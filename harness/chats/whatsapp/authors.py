@@ -2,7 +2,7 @@
 
 import re
 
-from harness.chats.whatsapp.marks import LEFT_TO_RIGHT, without_marks
+from harness.chats.whatsapp.marks import LEFT_TO_RIGHT, comparable
 
 _LONGEST_NAME = 100  # a group's subject, which iOS shows as the author of notices
 
@@ -34,6 +34,6 @@ def ios_notice_author(stamp: str, entry: str) -> str | None:
 
 
 def shown_name(author: str) -> str:
-    """Without marks, no-break characters, or the tilde that says that the name isn't a saved contact's."""
-    name = re.sub("[\u00a0\u202f]", " ", without_marks(author)).replace("\u2011", "-").strip()
+    """Without the tilde that says that the name isn't a saved contact's."""
+    name = comparable(author).strip()
     return name.removeprefix("~").strip() or name

@@ -3,7 +3,7 @@
 import re
 
 from harness.chats.whatsapp import words
-from harness.chats.whatsapp.marks import LEFT_TO_RIGHT, MARKS, without_marks
+from harness.chats.whatsapp.marks import LEFT_TO_RIGHT, MARKS, comparable
 from harness.chats.whatsapp.media import android_media, ios_media
 from harness.messages import Media
 
@@ -11,6 +11,7 @@ _MAY_BE_MORE_THAN_TEXT = re.compile(f"[<(（@{MARKS}]")
 _CLOSING_NOTE = re.compile(rf"({LEFT_TO_RIGHT}?)<((?:(?!\.\w)[^<>\n]){{2,60}})>[{MARKS}]*\Z")  # not a file
 _EDITED = re.compile(words.EDITED, re.IGNORECASE)
 _FULL_STOPS = ".。।"
+_LONGEST_PHRASE = 60
 _DELETED = tuple(words.DELETED)
 
 # iOS marks these as its own words, but a person sent them: a leading tap, a poll, a location.
@@ -31,7 +32,7 @@ def read_content(
     """
     body = _without_edited_note(body)
     is_whatsapps = from_ios and body.startswith(LEFT_TO_RIGHT)
-    shown = without_marks(body).strip()
+    shown = comparable(body).strip()
     if _is_deleted(shown) or (is_whatsapps and shown.startswith(_DELETED)):  # an admin's name can follow
         return None, ""
     media = ios_media(body, stamp_is_marked=stamp.startswith(LEFT_TO_RIGHT)) if from_ios else None
@@ -41,11 +42,11 @@ def read_content(
 
 
 def _is_deleted(text: str) -> bool:
-    return text.rstrip(_FULL_STOPS) in words.DELETED
+    return len(text) <= _LONGEST_PHRASE and comparable(text).rstrip(_FULL_STOPS) in words.DELETED
 
 
 def _without_edited_note(body: str) -> str:
     note = _CLOSING_NOTE.search(body)
-    if note and note.start() > 0 and (note[1] or _EDITED.search(note[2])):
+    if note and note.start() > 0 and (note[1] or _EDITED.search(comparable(note[2]))):
         return body[: note.start()].rstrip()
     return body

@@ -1,6 +1,7 @@
-"""The invisible characters with which phones set the direction of text."""
+"""The invisible characters with which phones set the direction of text, and other unseen differences."""
 
 import re
+import unicodedata
 
 LEFT_TO_RIGHT = "\u200e"  # iOS also puts this before any words that are WhatsApp's own
 RIGHT_TO_LEFT = "\u200f"
@@ -12,3 +13,11 @@ _ANY_MARK = re.compile(f"[{MARKS}]")
 
 def without_marks(text: str) -> str:
     return _ANY_MARK.sub("", text)
+
+
+def comparable(text: str) -> str:
+    """One spelling of a name or phrase, whichever way its accents, spaces and hyphens were stored."""
+    if text.isascii():
+        return text
+    composed = unicodedata.normalize("NFC", without_marks(text))
+    return composed.replace("\u00a0", " ").replace("\u202f", " ").replace("\u2011", "-")

@@ -3,7 +3,7 @@
 import re
 
 from harness.chats.whatsapp import words
-from harness.chats.whatsapp.marks import LEFT_TO_RIGHT, MARKS, RIGHT_TO_LEFT, without_marks
+from harness.chats.whatsapp.marks import LEFT_TO_RIGHT, MARKS, RIGHT_TO_LEFT, comparable
 from harness.messages import Media
 
 _OWN_WORDS = f"[{LEFT_TO_RIGHT}{RIGHT_TO_LEFT}]"
@@ -36,19 +36,19 @@ _KINDS_OF_FILE: dict[Media, re.Pattern[str]] = {
 
 def attachment_notes(text: str) -> frozenset[str]:
     """How this export says "file attached", in whatever language, going by the files that Android named."""
-    return frozenset(map(without_marks, _CAMERA_FILE_NOTE.findall(text)))
+    return frozenset(map(comparable, _CAMERA_FILE_NOTE.findall(text)))
 
 
 def android_media(body: str, notes: frozenset[str]) -> tuple[Media, str] | None:
     """The kind and the caption, if the message is media."""
     first_line, _, caption = body.partition("\n")
-    first_line = without_marks(first_line).strip()
+    first_line = comparable(first_line).strip()
     if (angled := _IN_ANGLES.fullmatch(first_line)) and _is_placeholder(angled[1]):
         return _kind_of_phrase(angled[1]), caption
     if attached := _FILE_AND_NOTE.fullmatch(first_line):
         name, note = attached.groups()
         if note in notes or _FILE_ATTACHED.search(note):
-            repeats_name = without_marks(caption).strip() == name
+            repeats_name = comparable(caption).strip() == name
             return _kind_of_file(name), "" if repeats_name else caption
     return None
 
@@ -65,13 +65,13 @@ def ios_media(body: str, *, stamp_is_marked: bool) -> tuple[Media, str] | None:
     if found := _IOS_ATTACHMENT.search(body):
         kind = _kind_of_file(found["numbered"] or found["named"])
     elif (found := _IOS_PHRASE.search(body)) and (
-        _OMITTED.search(found[1]) or (stamp_is_marked and found[0].startswith(LEFT_TO_RIGHT))
+        _OMITTED.search(comparable(found[1])) or (stamp_is_marked and found[0].startswith(LEFT_TO_RIGHT))
     ):
-        kind = _kind_of_phrase(found[1])
+        kind = _kind_of_phrase(comparable(found[1]))
     else:
         return None
     before, after = body[: found.start()], body[found.end() :]
-    if kind == "document" and _IOS_DOCUMENT_TITLE.fullmatch(without_marks(before).strip()):
+    if kind == "document" and _IOS_DOCUMENT_TITLE.fullmatch(comparable(before).strip()):
         before = ""
     return kind, before + after
 

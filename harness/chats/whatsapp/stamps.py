@@ -6,6 +6,7 @@ message, and a strict one made from that stamp finds the rest. A line in another
 
 import operator
 import re
+from itertools import islice
 from typing import NamedTuple
 
 from harness.chats.locale_words import has_letters
@@ -51,7 +52,17 @@ class StampForm(NamedTuple):
 
 
 def find_stamp_form(text: str) -> StampForm | None:
-    """The form of the first stamp that an author follows. A title with a date in it has no author."""
+    form = _first_form(text)
+    if form is None:
+        return None
+    first, *others = islice(form.pattern.finditer(text), 2)
+    if has_letters(first["lead"]) and not others:  # a title: "Exported 14/03/2025 10:00 - Chat: Hall crew"
+        return _first_form(text[first.end() :]) or form
+    return form
+
+
+def _first_form(text: str) -> StampForm | None:
+    """The form of the first stamp that an author follows."""
     opening_lines = text[:_FIRST_MESSAGE_WITHIN]
     found = []
     for frame in _FRAMES:
