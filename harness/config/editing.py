@@ -64,6 +64,7 @@ def snippet(document: dict[str, Any], changes: Edits) -> str:
     start: dict[str, Any] = {}
     if any(path[:2] == ("agents", "list") for path in changes):
         start = {"agents": {"list": document["agents"]["list"]}}  # a list can only be written whole
+        comment += "// Edit each agent in place: its other keys, such as workspace, aren't shown.\n"
     return comment + _json5(apply(start, changes))
 
 

@@ -24,13 +24,16 @@ def load_config(source: ConfigSource, *, account: str | None = None) -> Config:
     if isinstance(source, dict):
         path = Path("config")
         whole = Includer().expand(source, (path,))
-    else:
+    elif isinstance(source, str | os.PathLike):
         path = bundled.locate(source, bundled.CONFIG_SUFFIXES)
         whole = Includer().read(path)
+    else:
+        raise ConfigError(f"A config must be a path or a dict, not a {type(source).__name__}.")
     if not isinstance(whole, dict):
         raise ConfigError(f"{path}: must hold one object, in braces, as openclaw.json does.")
     pruner = Pruner(_declared_variables(whole) | dict(os.environ))
-    return Config(pruner.prune(whole), path.name, account, tuple(pruner.notices))
+    document = pruner.prune(whole)
+    return Config(document, path.name, account, tuple(dict.fromkeys(pruner.notices)))
 
 
 def _declared_variables(whole: dict[str, Any]) -> dict[str, str]:

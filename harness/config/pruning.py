@@ -9,7 +9,9 @@ from dataclasses import dataclass
 from types import NoneType, UnionType
 from typing import Any, Union, get_args, get_origin
 
+from harness import limits
 from harness.config import schema
+from harness.files import check_size
 from harness.spelling import within_edits
 
 
@@ -26,7 +28,7 @@ class Notice:
 _NOT_MODELLED: dict[type[schema.Section], set[str]] = {
     schema.Root: {"broadcast"},
     schema.Commands: {"allowFrom"},
-    schema.GroupChat: {"visibleReplies"},
+    schema.GroupChat: {"visibleReplies", "unmentionedInbound"},
     schema.WhatsApp: {"mentionPatterns", "contextVisibility", "debounceMs"},
     schema.Account: {"mentionPatterns", "contextVisibility", "debounceMs"},
     schema.Session: {"resetByType", "resetByChannel", "idleMinutes", "typingMode", "groupScope", "mainKey"},
@@ -38,6 +40,8 @@ _REAL_LOOKALIKES = {"dmHistoryLimit", "scope"}  # the gateway's own keys, a lett
 _OFTEN_MISPLACED = {
     "mentionPatterns": "messages.groupChat, or an agent's groupChat",
     "requireMention": "channels.whatsapp.groups.<group id>",
+    "historyLimit": "messages.groupChat",
+    **dict.fromkeys(("groupPolicy", "allowFrom", "groupAllowFrom"), "channels.whatsapp"),
 }
 _VARIABLE = re.compile(r"\$(\$?)\{([A-Z_][A-Z0-9_]*)\}")
 
@@ -46,6 +50,7 @@ class Pruner:
     def __init__(self, variables: Mapping[str, str]) -> None:
         self.notices: list[Notice] = []
         self._variables = variables
+        self._substituted = 0
 
     def prune(self, value: Any, kind: Any = schema.Root, key: str = "") -> Any:
         """What the schema declares of `value`. A value of the wrong shape is left for validation to name."""
@@ -61,13 +66,19 @@ class Pruner:
                 for name, item in value.items()
             }
         if isinstance(value, dict) and isinstance(kind, type) and issubclass(kind, schema.Section):
-            return self._section(value, kind, key)
+            noted = len(self.notices)
+            section = self._section(value, kind, key)
+            if kind is schema.Binding and _is_for_another_channel(section):
+                del self.notices[noted:]
+            return section
         return value
 
     def _section(self, value: dict[str, Any], kind: type[schema.Section], key: str) -> dict[str, Any]:
         known = {field.alias or name: field.annotation for name, field in kind.model_fields.items()}
         kept = {}
         for name, item in value.items():
+            if item is None:
+                continue
             path = f"{key}.{name}".removeprefix(".")
             if name in _NOT_MODELLED.get(kind, ()) or (
                 path == "session.dmScope" and item not in _MODELLED_DM_SCOPES
@@ -94,7 +105,19 @@ class Pruner:
                 self._note(key, f"uses ${{{name}}}, which has no value.", "Set it in env.vars, or export it.")
                 if kind is not str:
                     return None
-        return _VARIABLE.sub(lambda use: use[0][1:] if use[1] else self._variables.get(use[2], use[0]), text)
+        return _VARIABLE.sub(lambda use: self._value_of(use, key), text)
+
+    def _value_of(self, use: re.Match[str], key: str) -> str:
+        value = use[0][1:] if use[1] else self._variables.get(use[2], use[0])
+        self._substituted += len(value)
+        check_size(self._substituted, limits.CONFIG_BYTES, f"{key} with its variables")
+        return value
 
     def _note(self, key: str, problem: str, fix: str) -> None:
         self.notices.append(Notice(key, problem, fix))
+
+
+def _is_for_another_channel(binding: dict[str, Any]) -> bool:
+    match = binding.get("match")
+    channel = match.get("channel") if isinstance(match, dict) else None
+    return isinstance(channel, str) and channel.strip().lower() != "whatsapp"

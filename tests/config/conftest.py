@@ -1,0 +1,18 @@
+import json
+
+import pytest
+
+
+@pytest.fixture
+def write(tmp_path):
+    """Write text, bytes or a JSON value to a file, and give its path."""
+
+    def write_file(content, name="openclaw.json"):
+        if not isinstance(content, str | bytes):
+            content = json.dumps(content)
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return write_file
