@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from harness import limits
 from harness.errors import PatternError
-from harness.patterns.charsets import SURROGATE, in_any_case, in_one_case, overlap
+from harness.patterns.charsets import SURROGATE, in_one_case, overlap
 from harness.patterns.effort import longest_text_within
 from harness.patterns.literals import required_literals
 from harness.patterns.text import from_units, to_units
@@ -38,7 +38,8 @@ class Matcher:
     def __init__(self, source: str, tree: Node, *, by_units: bool = True) -> None:
         self._source = source
         self._expression = translate(tree)
-        self._folds_case = _needs_one_case(tree)
+        # A backreference can only ignore case by JavaScript's rules if the whole text is in one case.
+        self._folds_case = any(isinstance(node, Backreference) for node in walk(tree))
         self._splits_pairs = by_units and _can_tell_units(tree)
         self._literals = required_literals(tree)
         self._untimed_length = longest_text_within(_UNTIMED_STEPS, tree)
@@ -46,8 +47,9 @@ class Matcher:
 
     def search(self, text: str, index: int = 0) -> bool:
         subject = self._subject(text)
+        timeout = None if len(subject) <= self._untimed_length else limits.PATTERN_SECONDS
         try:
-            return self._expression.search(subject, timeout=self._timeout(subject)) is not None
+            return self._expression.search(subject, timeout=timeout) is not None
         except TimeoutError:
             raise self._ran_away(text, index) from None
 
@@ -120,9 +122,6 @@ class Matcher:
         units = to_units(text) if self._splits_pairs else text
         return in_one_case(units) if self._folds_case else units
 
-    def _timeout(self, subject: str) -> float | None:
-        return None if len(subject) <= self._untimed_length else limits.PATTERN_SECONDS
-
     def _check_pace(self, started: float, index: int) -> None:
         seconds = time.thread_time() - started
         if seconds > _HEAD_START_SECONDS + index * _SECONDS_PER_TEXT:
@@ -144,14 +143,3 @@ def _can_tell_units(tree: Node) -> bool:
     """Whether it matters that an emoji is two units: a set matches one, or a match fits between them."""
     sets = {node.ranges for node in walk(tree) if isinstance(node, Chars)}
     return can_be_empty(tree) or any(overlap(ranges, SURROGATE) for ranges in sets)
-
-
-def _needs_one_case(tree: Node) -> bool:
-    """A backreference can only ignore case by JavaScript's rules if the whole text is put in one case."""
-    ignoring = {node.ignore_case for node in walk(tree) if isinstance(node, Backreference)}
-    if True not in ignoring:
-        return False
-    sets = {node.ranges for node in walk(tree) if isinstance(node, Chars)}
-    if False in ignoring or any(ranges != in_any_case(ranges) for ranges in sets):
-        raise PatternError("it mixes a backreference that ignores case with a `(?-i:` group that doesn't")
-    return True

@@ -1,6 +1,5 @@
 """The patterns that stand for an agent's name and emoji when the config lists none."""
 
-from collections.abc import Iterable
 from functools import lru_cache
 from itertools import groupby
 from typing import Literal
@@ -61,7 +60,7 @@ def _for_name(name: str, edges: WordEdges) -> Pattern | None:
     if edges == "ascii":
         return Pattern(rf"\b{source}\b")
     if edges == "any_script":
-        return NamePattern(source, _whole_words(_spaced(trim(spelling))))
+        return NamePattern(source, _whole_words(_spaced(spelling)))
     return NamePattern(source, _with_optional_ornaments(name))
 
 
@@ -89,12 +88,11 @@ def _with_optional_ornaments(name: str) -> Node:
     before = _ornaments(runs.pop(0)) if _is_ornamental(runs[0]) else []
     after = _ornaments(runs.pop()) if _is_ornamental(runs[-1]) else []
     core = series(*(_gap(run) if _is_ornamental(run) else _spaced("".join(run)) for run in runs))
-    return _whole_words(core, before, after)
+    return _whole_words(core, series(*before), series(*after))
 
 
-def _whole_words(core: Node, before: Iterable[Node] = (), after: Iterable[Node] = ()) -> Node:
+def _whole_words(core: Node, opening: Node = NOTHING, closing: Node = NOTHING) -> Node:
     """An ornament doesn't separate words: with the name "Nova🦞", "nova🦞s" is still another word."""
-    opening, closing = series(*before), series(*after)
     lead = NOTHING if opening == NOTHING else choice(series(opening, _ANY_SPACE), NOTHING)
     start = choice(_literal("@"), Look(series(_WORD_CHARACTER, lead), behind=True, negated=True))
     if closing == NOTHING:

@@ -1,6 +1,7 @@
 """From the source of `new RegExp(source, "i")` to a tree, as Node.js 24 reads it."""
 
 import re
+from dataclasses import dataclass, replace
 
 from harness import limits
 from harness.errors import PatternError
@@ -8,7 +9,19 @@ from harness.patterns.charsets import ANY, WITHIN_LINE, Ranges, complement, in_a
 from harness.patterns.scanner import InvalidSyntaxError, Scanner, group_name
 from harness.patterns.text import to_units
 from harness.patterns.tokens import CLASS, ESCAPE, QUANTIFIER, quantifier
-from harness.patterns.tree import Anchor, Backreference, Capture, Chars, Look, Node, Repeat, choice, series
+from harness.patterns.tree import (
+    Anchor,
+    Backreference,
+    Capture,
+    Chars,
+    Choice,
+    Look,
+    Node,
+    Repeat,
+    choice,
+    series,
+    walk,
+)
 
 _CAPTURE = r"\((?:\?<(?![=!])(?P<name>[^>]*)>|(?!\?))"
 _CAPTURE_OR_SKIPPED = re.compile(rf"{ESCAPE}|{CLASS}|(?P<capture>{_CAPTURE})", re.DOTALL)
@@ -21,6 +34,17 @@ def parse(source: str) -> Node:
     return _Parser(to_units(source)).pattern()
 
 
+@dataclass(frozen=True, slots=True)
+class _Scope:
+    """What holds inside the innermost open group."""
+
+    flags: frozenset[str] = frozenset("i")
+    captures: tuple[int | None, ...] = ()  # the number of each open group, if it has one
+    # The captures of earlier branches. Node.js keeps them as one range, and so lets more groups share a
+    # name than the standard does.
+    passed: range = range(0)
+
+
 class _Parser:
     def __init__(self, units: str) -> None:
         # What `\2` and `\k` mean depends on groups that may come later, so those are listed first.
@@ -31,28 +55,33 @@ class _Parser:
         ]
         self._scanner = Scanner(units, has_named_groups=any(self._names))
         self._captures_opened = 0
-        self._names_in_branch: frozenset[str] = frozenset()
-        self._flags = frozenset("i")
-        self._depth = 0
+        self._scope = _Scope()
+        self._minds_case = False
 
     def pattern(self) -> Node:
         tree = self._branches()
         if self._scanner.peek():
             raise InvalidSyntaxError("a `)` closes no group")
+        # Beside a `|`, Node.js 24 applies the flag to the wrong branches, in ways that follow no rule.
+        if self._minds_case and any(isinstance(node, Choice | Backreference) for node in walk(tree)):
+            raise PatternError("it has a `(?-i:` group together with a `|` or a backreference")
         return tree
 
     def _branches(self) -> Node:
-        outer_names = all_names = self._names_in_branch
-        branches: list[Node] = []
-        while not branches or self._scanner.take(r"\|"):
-            self._names_in_branch = outer_names
-            terms = []
-            while self._scanner.peek() not in ("", "|", ")"):
-                terms.append(self._assertion() or self._repeated(self._atom()))
-            branches.append(series(*terms))
-            all_names |= self._names_in_branch
-        self._names_in_branch = all_names
+        first_capture = self._captures_opened
+        branches = [self._branch()]
+        while self._scanner.take(r"\|"):
+            passed = self._scope.passed
+            passed = range(passed.start if passed.stop > 1 else first_capture, self._captures_opened + 1)
+            self._scope = replace(self._scope, passed=passed)
+            branches.append(self._branch())
         return choice(*branches)
+
+    def _branch(self) -> Node:
+        terms = []
+        while self._scanner.peek() not in ("", "|", ")"):
+            terms.append(self._assertion() or self._repeated(self._atom()))
+        return series(*terms)
 
     def _assertion(self) -> Node | None:
         """Read one of the terms that take no quantifier."""
@@ -61,7 +90,7 @@ class _Parser:
         anchor = self._scanner.take(r"[$^]|\\[bB]")
         if anchor is None:
             return None
-        if "m" in self._flags and anchor[0] in ("^", "$"):
+        if "m" in self._scope.flags and anchor[0] in ("^", "$"):
             return Look(Chars(WITHIN_LINE), behind=anchor[0] == "^", negated=True)
         return _ANCHORS[anchor[0]]
 
@@ -81,14 +110,14 @@ class _Parser:
         if scanner.peek() == "(":
             return self._group()
         if scanner.take(r"\."):
-            return Chars(ANY if "s" in self._flags else WITHIN_LINE)
+            return Chars(ANY if "s" in self._scope.flags else WITHIN_LINE)
         if opening := scanner.take(r"\[(\^)?"):
             members = self._with_cases(scanner.class_members())
             return Chars(complement(members) if opening[1] else members)
         return self._backreference() or Chars(self._with_cases(scanner.character()))
 
     def _with_cases(self, ranges: Ranges) -> Ranges:
-        return in_any_case(ranges) if "i" in self._flags else ranges
+        return in_any_case(ranges) if "i" in self._scope.flags else ranges
 
     def _backreference(self) -> Backreference | None:
         start = self._scanner.position
@@ -96,16 +125,21 @@ class _Parser:
         if numbered := self._scanner.take(r"\\([1-9][0-9]*)"):
             numbers = [int(numbered[1])] if int(numbered[1]) <= len(self._names) else []
         elif any(self._names) and (named := self._scanner.take(r"\\k<([^>]*)>")):
-            wanted = group_name(named[1])
-            numbers = [number for number, name in enumerate(self._names, 1) if name == wanted]
+            numbers = self._numbers_of(group_name(named[1]))
         if not numbers:
             self._scanner.position = start
             return None
-        return Backreference(tuple(numbers), ignore_case="i" in self._flags)
+        if any(number in self._scope.captures for number in numbers):
+            numbers = []  # a group has captured nothing until it closes
+        return Backreference(tuple(numbers))
+
+    def _numbers_of(self, name: str) -> list[int]:
+        return [number for number, other in enumerate(self._names, 1) if other == name]
 
     def _group(self) -> Node:
         if self._scanner.take(_CAPTURE):
-            return self._capture()
+            self._captures_opened = number = self._captures_opened + 1
+            return Capture(self._group_body(capture=number), number)
         if look := self._scanner.take(r"\(\?([=!])"):
             return Look(self._group_body(), negated=look[1] == "!")
         opening = self._scanner.take(r"\(\?([ims]*)(?:-([ims]*))?:")
@@ -114,27 +148,30 @@ class _Parser:
         added, removed = opening.groups("")
         if len(set(added + removed)) < len(added + removed) or opening[0] == "(?-:":
             raise InvalidSyntaxError(f"the flags in `{opening[0]}` are missing or repeated")
-        outer_flags = self._flags
-        self._flags = outer_flags.union(added).difference(removed)
-        body = self._group_body()
-        self._flags = outer_flags
-        return body
+        self._minds_case |= "i" in removed
+        return self._group_body(added=added, removed=removed)
 
-    def _capture(self) -> Capture:
-        name = self._names[self._captures_opened]
-        self._captures_opened = number = self._captures_opened + 1
-        if name in self._names_in_branch:
-            raise InvalidSyntaxError(f"two groups in one branch are named `{name}`")
-        if name is not None:
-            self._names_in_branch |= {name}
-        return Capture(self._group_body(), number)
-
-    def _group_body(self) -> Node:
-        self._depth += 1
-        if self._depth > limits.NESTING:
+    def _group_body(self, *, capture: int | None = None, added: str = "", removed: str = "") -> Node:
+        outer = self._scope
+        if len(outer.captures) == limits.NESTING:
             raise PatternError(f"its groups are nested more than {limits.NESTING} deep")
+        flags = outer.flags.union(added).difference(removed)
+        self._scope = replace(outer, flags=flags, captures=(*outer.captures, capture))
         body = self._branches()
         if not self._scanner.take(r"\)"):
             raise InvalidSyntaxError("a `(` is never closed")
-        self._depth -= 1
+        if capture is not None:
+            self._check_name(capture)
+        self._scope = outer
         return body
+
+    def _check_name(self, capture: int) -> None:
+        """As a group closes: only groups in a branch that has been passed may have had its name."""
+        name = self._names[capture - 1]
+        if name is None:
+            return
+        closed = (
+            n for n in self._numbers_of(name) if n <= self._captures_opened and n not in self._scope.captures
+        )
+        if any(number not in self._scope.passed for number in closed):
+            raise InvalidSyntaxError(f"two groups in one branch are named `{name}`")

@@ -62,9 +62,8 @@ def find_hazard(source: str) -> Hazard | None:
                 groups[-1].branches[-1].append(closed)
         elif token == "|":
             groups[-1].branches.append([])
-        elif count is None or not count.in_order:
-            # A count like {3,1} is plain text to the gateway, which a `?` after it then quantifies.
-            branch.append(_Piece(position) if count is None else _as_text(position, token, count.lazy))
+        elif count is None:
+            branch.append(_Piece(position))
         elif branch:
             piece = branch[-1]
             if piece.quantified or (piece.uneven and count.most is None):
@@ -79,7 +78,3 @@ def find_hazard(source: str) -> Hazard | None:
                 return Hazard(before, repeated, token, after, nested=piece.quantified)
             piece.quantified = True
     return None
-
-
-def _as_text(position: int, token: str, quantified: bool) -> _Piece:
-    return _Piece(position, len(token), len(token), quantified)

@@ -17,14 +17,16 @@ class Quantifier:
     most: int | None
     lazy: bool
 
-    @property
-    def in_order(self) -> bool:
-        return self.most is None or self.least <= self.most
-
 
 def tokens(source: str) -> list[str]:
     """Each escape, class, quantifier and other character. Joined, they are `source` again."""
-    return [found[0] for found in _TOKEN.finditer(source)]
+    parts, position = [], 0
+    while found := _TOKEN.match(source, position):
+        count = quantifier(found[0])
+        backwards = count is not None and count.most is not None and count.least > count.most
+        parts.append("{" if backwards else found[0])  # the gateway reads {3,1} as plain text
+        position += len(parts[-1])
+    return parts
 
 
 def quantifier(token: str) -> Quantifier | None:

@@ -32,8 +32,9 @@ class Anchor(Enum):
 
 @dataclass(frozen=True, slots=True)
 class Backreference:
+    """What a capture matched, in any case."""
+
     numbers: tuple[int, ...]  # several when groups in different branches share a name
-    ignore_case: bool
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,0 +1,75 @@
+"""To the gateway an emoji is two units or more, and a class or a quantifier takes only one."""
+
+import regex
+
+from harness.patterns.mistakes import Mistake, syntax
+from harness.patterns.text import to_units, visible
+from harness.patterns.tokens import CLASS, QUANTIFIER
+
+_WIDE = r"[\U00010000-\U0010ffff]"
+_EMOJI = rf"(?=(?:{_WIDE}|[^\\\[\]()|*+?^$.]\ufe0f))\X"
+_CLASS = syntax(CLASS)
+_MEMBER = regex.compile(rf"(?P<first>{_WIDE})-(?P<last>{_WIDE})|{_EMOJI}|\\.(*SKIP)(*FAIL)")
+# An emoji without a quantifier is skipped whole, so that no search starts at its skin tone.
+_QUANTIFIED = syntax(rf"(?P<emoji>{_EMOJI})(*SKIP)(?={QUANTIFIER.pattern})")
+
+
+def invisible_marks(source: str) -> Mistake | None:
+    if visible(source) == source:
+        return None
+    return Mistake(
+        "This holds an invisible mark, such as the joiner in 👩‍💻. The gateway removes those from messages "
+        "before matching, so it is never found.",
+        "Take the mark out of the pattern too.",
+        visible(source),
+    )
+
+
+def in_class(source: str) -> Mistake | None:
+    repaired = _CLASS.sub(_as_branches, source)
+    if repaired == source:
+        return None
+    return Mistake(
+        "A class holds each half of an emoji on its own, so it matches other emoji too. "
+        "A range of emoji is a syntax error.",
+        "List the emoji as branches, like `(🦞|🤖)`.",
+        repaired,
+    )
+
+
+def with_quantifier(source: str) -> Mistake | None:
+    found = _QUANTIFIED.search(source)
+    if found is None:
+        return None
+    return Mistake(
+        f"The quantifier after {found[0]} applies to only the last half of that emoji.",
+        f"Put the emoji in a group: `(?:{found[0]})`.",
+        _QUANTIFIED.sub(r"(?:\g<emoji>)", source),
+    )
+
+
+def _as_branches(written: regex.Match[str]) -> str:
+    negated = written[0].startswith("[^")
+    members = written[0].removeprefix("[^" if negated else "[").removesuffix("]")
+    branches = [
+        _range(each["first"], each["last"]) if each["first"] else each[0]
+        for each in _MEMBER.finditer(members)
+    ]
+    if not branches:
+        return written[0]
+    others = regex.sub(r"^\^", r"\\^", _MEMBER.sub("", members))
+    if negated:
+        return rf"(?:(?!{'|'.join(branches)}|[\udc00-\udfff])[^{others}][\udc00-\udfff]?)"
+    return f"({'|'.join([*branches, f'[{others}]'] if others else branches)})"
+
+
+def _range(first: str, last: str) -> str:
+    """A branch for each first unit in the range, with a class for the second."""
+    (first_high, first_low), (last_high, last_low) = (
+        map(ord, to_units(end)) for end in sorted([first, last])
+    )
+    return "|".join(
+        rf"\u{high:x}[\u{first_low if high == first_high else 0xDC00:x}"
+        rf"-\u{last_low if high == last_high else 0xDFFF:x}]"
+        for high in range(first_high, last_high + 1)
+    )

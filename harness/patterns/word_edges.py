@@ -1,0 +1,66 @@
+r"""Word edges for a pattern that the gateway will run, where `\b` knows only ASCII."""
+
+import unicodedata
+
+import regex
+
+from harness.errors import PatternError
+from harness.patterns.charsets import LAST_UNIT, merged
+from harness.patterns.text import escape, searchable, words
+
+_LETTER = regex.compile(r"[\p{L}\p{M}\p{Nd}_]")
+# Korean has spaces, but joins its particles to a name.
+_WITHOUT_EDGES = regex.compile(
+    r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
+    r"ーｰﾞﾟ\u20e3\ufe0e\ufe0f]"
+)
+_ALPHABETS = {regex.compile(r"\p{Latin}|[\u0300-\u036f]"): "À-ɏḀ-ỿ", regex.compile(r"\p{Cyrillic}"): "Ѐ-ӿ"}
+_BLOCK_SIZE = 128
+
+
+def whole_word(word: str) -> str:
+    """A short pattern that finds `word` in a message, but not inside another word."""
+    parts = words(searchable(word))
+    if not parts:
+        raise PatternError("A pattern can't be made from an empty word.")
+    first, last = parts[0][0], parts[-1][-1]
+    opening = r"\b" if first.isascii() and has_edges(first) else word_start(first)
+    closing = r"\b" if last.isascii() and has_edges(last) else word_end(last)
+    return opening + r"\s+".join(map(escape, parts)) + closing
+
+
+def has_edges(character: str) -> bool:
+    """Whether `character` is a letter or digit of a script that sets its words apart."""
+    return (
+        ord(character) <= LAST_UNIT and bool(_LETTER.match(character)) and not _WITHOUT_EDGES.match(character)
+    )
+
+
+def word_start(initials: str) -> str:
+    """What goes before a word that starts with one of `initials`."""
+    return f"(?<!{letters})" if (letters := _letters_like(initials)) else ""
+
+
+def word_end(finals: str) -> str:
+    """What goes after a word that ends with one of `finals`."""
+    return f"(?!{letters})" if (letters := _letters_like(finals)) else ""
+
+
+def _letters_like(characters: str) -> str:
+    alphabets = {_alphabet(character) for character in characters if has_edges(character)}
+    return rf"[\w{''.join(sorted(alphabets))}]" if alphabets else ""
+
+
+def _alphabet(letter: str) -> str:
+    """The inside of a class for the script of `letter`, without punctuation such as the Arabic `؟`."""
+    if letter.isascii():
+        return ""
+    for script, members in _ALPHABETS.items():
+        if script.match(letter):
+            return members
+    start = ord(letter) - ord(letter) % _BLOCK_SIZE
+    block = map(chr, range(start, start + _BLOCK_SIZE))
+    # Unassigned codes count as letters, which keeps the ranges few.
+    codes = [ord(other) for other in block if _LETTER.match(other) or unicodedata.category(other) == "Cn"]
+    ranges = merged((code, code) for code in codes)
+    return "".join(rf"\u{first:04x}" + (rf"-\u{last:04x}" if last > first else "") for first, last in ranges)
