@@ -1,7 +1,9 @@
 """Reading JSON5 files and following `$include`."""
 
 import json
+import math
 import re
+import sys
 from contextlib import suppress
 from functools import reduce
 from pathlib import Path
@@ -77,12 +79,14 @@ def _parse(text: str, path: Path) -> Any:
 
 
 def _as_in_javascript(value: Any) -> Any:
-    r"""There, 10.0 is 10 and "\ud83e\udd9c" is one emoji.
+    r"""There, 10.0 is 10, a huge number is Infinity, and "\ud83e\udd9c" is one emoji.
 
     Half an emoji can't be saved as UTF-8, so it is kept as an escape, which means the same in a pattern.
     """
     if isinstance(value, float) and value.is_integer():
         return int(value)
+    if isinstance(value, int) and abs(value) > sys.float_info.max:
+        return math.inf
     if isinstance(value, str) and not value.isascii():
         paired = value.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
         return paired.encode("utf-8", "backslashreplace").decode("utf-8")

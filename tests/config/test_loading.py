@@ -56,6 +56,11 @@ def test_a_number_in_a_list_of_senders_needs_no_quotes():
     assert outcomes(play(["nova", say("nova", BEN)], document)) == ["replied", "dropped"]
 
 
+def test_a_number_too_long_to_print_admits_no_one(write):
+    path = write("{channels: {whatsapp: {allowFrom: [0x" + "F" * 5000 + "]}}}")
+    assert outcomes(play(["nova"], path)) == ["dropped"]
+
+
 def test_null_is_unset():
     nulls = {"channels": {"whatsapp": {"groups": None}}, "session": {"dmScope": None}, "broadcast": None}
     loaded = load_config(nulls)
