@@ -1,6 +1,6 @@
 """`replay`, and the `Replayer` behind it, which plays one chat under many variations of a config."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import nullcontext
 from operator import attrgetter
 
@@ -8,14 +8,17 @@ from harness.chats.loading import DatasetSource, load_dataset
 from harness.config import Config, ConfigSource, Settings, load_config
 from harness.memory import collector_paused
 from harness.messages import Activation
+from harness.pipeline.arrival import Arrival
 from harness.pipeline.costs import CostModel
 from harness.pipeline.gateway import Gateway
 from harness.pipeline.prepared import PreparedChat
+from harness.pipeline.record import Record
 from harness.pipeline.turn import Responder
 from harness.progress import with_progress
 from harness.responders.baseline import BaselineResponder
 from harness.responders.recorded import RecordedResponder
 from harness.runs.assumptions import assume_bot, assume_group
+from harness.runs.days import check_sampling, play_days, sample_of_days, split_by_day
 from harness.runs.result import Result
 from harness.runs.run import Run
 from harness.runs.warnings import warnings_for
@@ -29,13 +32,28 @@ def replay(
     responder: Responder | None = None,
     cost_model: CostModel | None = None,
     progress: bool | None = None,
+    sample_days: int | None = None,
+    seed: int = 0,
+    parallel: int = 1,
 ) -> Run:
     """Feed a chat through the gateway's group pipeline, and record what it does with each message.
 
     Without a config, anyone may wake the bot by its name. Without a profile, the config's
     `meta.lastTouchedVersion` chooses one. Without a responder, `BaselineResponder` stands in for a model.
+
+    With `sample_days`, only that many chat-days are played, drawn by `seed`. Each starts as a new session,
+    and up to `parallel` of them call the responder at once, from threads.
     """
-    replayer = Replayer(dataset, config, profile, cost_model=cost_model, progress=progress)
+    replayer = Replayer(
+        dataset,
+        config,
+        profile,
+        cost_model=cost_model,
+        progress=progress,
+        sample_days=sample_days,
+        seed=seed,
+        parallel=parallel,
+    )
     return replayer.run(responder)
 
 
@@ -50,16 +68,24 @@ class Replayer:
         *,
         cost_model: CostModel | None = None,
         progress: bool | None = None,
+        sample_days: int | None = None,
+        seed: int = 0,
+        parallel: int = 1,
     ) -> None:
+        check_sampling(sample_days, parallel)
         dataset = load_dataset(dataset)
         self.config = Config.default(dataset.header.bot.name) if config is None else load_config(config)
         self.profile = self.config.profile(profile)
         self.settings = Settings(self.config, self.profile)
         self.cost_model = cost_model or CostModel()
+        self.is_sample = sample_days is not None
         self._progress = progress
+        self._parallel = parallel
         with collector_paused():
             self.dataset = assume_bot(dataset, self.settings)
             group_ids, self._assumptions = assume_group(self.dataset, self.settings)
+            if sample_days is not None:
+                self.dataset = sample_of_days(self.dataset, sample_days, seed)
             messages = with_progress(self.dataset.records, "Admitting", show=progress and None)
             self.prepared = PreparedChat(messages, self.dataset.header, self.settings, group_ids)
 
@@ -82,13 +108,20 @@ class Replayer:
         with collector_paused() if is_ours else nullcontext():
             record = self.prepared.new_record(settings)
             commands = self.prepared.commands(settings, hold_activation=activation is not None)
-            gateway = Gateway(intake, settings, commands, responder, self.cost_model, record)
-            gateway.play(with_progress(intake.arrivals, "Replaying", show=self._progress))
-            gateway.close()
+
+            def play_anew(into: Record, arrivals: Iterable[Arrival]) -> None:
+                gateway = Gateway(intake, settings, commands, responder, self.cost_model, into)
+                gateway.play(arrivals)
+                gateway.close()
+
+            if self.is_sample:
+                days = split_by_day(intake.arrivals, self.dataset)
+                play_days(days, play_anew, record, parallel=self._parallel, progress=self._progress)
+            else:
+                play_anew(record, with_progress(intake.arrivals, "Replaying", show=self._progress))
             record.turns.sort(key=attrgetter("seq"))
-        return Result(
-            self.dataset, settings, record, name_of(responder), isinstance(responder, BaselineResponder)
-        )
+        is_stand_in = isinstance(responder, BaselineResponder)
+        return Result(self.dataset, settings, record, name_of(responder), is_stand_in, self.is_sample)
 
     def warnings(self, result: Result) -> list[str]:
         is_recorded = result.responder == RecordedResponder.name

@@ -1,0 +1,171 @@
+"""A real model, behind any OpenAI-compatible server."""
+
+import os
+import threading
+from typing import TYPE_CHECKING
+
+from harness.errors import ResponderError
+from harness.files import StrPath, user_path
+from harness.pipeline.turn import Answer, Turn
+from harness.responders.address import HOW_TO_NAME, URL_VARIABLE, Address
+from harness.responders.cache import AnswerCache, default_cache_path
+from harness.responders.completion import Completion
+from harness.responders.failures import NoAnswerError
+from harness.responders.request import DEFAULT_SYSTEM_PROMPT, Request, messages_for
+from harness.wording import counted
+
+if TYPE_CHECKING:
+    from harness.responders.client import Client
+
+
+class ChatModelResponder:
+    """Asks a model what the agent would answer, and keeps each answer so that none is paid for twice.
+
+    Args:
+        model: The server's name for the model.
+        base_url: The server, else `OPENAI_BASE_URL`. There is no default, as chats are private. A key, if
+            the server needs one, comes from `OPENAI_API_KEY`.
+        cache: A SQLite file; True for the one in the user's cache folder, None for no cache.
+        max_calls: The most HTTP requests that this responder will ever make, retries included.
+        system_prompt: Goes before the group note. `{bot_name}` in it stands for the bot's name.
+        context_chars: How much of the session's earlier turns is sent: the latest that fit whole.
+        max_tokens: The longest answer, reasoning included. None leaves it to the server.
+        temperature: None leaves it to the server.
+        timeout: Seconds to wait for each request.
+        max_retries: How often a rate limit or passing error is retried.
+        cache_only: Never make a request.
+        keep_going: Record a failed or empty answer as `no_answer`, where it would stop the run.
+        name: What outputs call this responder, if not by its model.
+    """
+
+    def __init__(
+        self,
+        model: str,
+        base_url: str | None = None,
+        cache: StrPath | bool | None = True,
+        max_calls: int | None = None,
+        *,
+        system_prompt: str = DEFAULT_SYSTEM_PROMPT,
+        context_chars: int = 8000,
+        max_tokens: int | None = 1024,
+        temperature: float | None = None,
+        timeout: float = 120,
+        max_retries: int = 3,
+        cache_only: bool = False,
+        keep_going: bool = False,
+        name: str | None = None,
+    ) -> None:
+        _check_at_least(0, max_calls=max_calls, context_chars=context_chars, max_retries=max_retries)
+        _check_at_least(0, temperature=temperature)
+        _check_at_least(1, max_tokens=max_tokens)
+        _check_at_least(0.001, timeout=timeout)
+        if not model.strip():
+            raise ResponderError("The model has no name. Give the one that the server knows it by.")
+        if cache_only and not cache:
+            raise ResponderError("cache_only needs a cache to answer from. Name its file with cache=.")
+        url = base_url or os.environ.get(URL_VARIABLE)
+        path = default_cache_path() if cache is True else cache
+        self.model = model
+        self.name = name or model
+        self.cache = AnswerCache(user_path(path)) if path else None
+        self.max_calls = max_calls
+        self.calls = 0
+        self.system_prompt = system_prompt
+        self.context_chars = context_chars
+        self.max_tokens = max_tokens
+        self.temperature = temperature
+        self.cache_only = cache_only
+        self.keep_going = keep_going
+        self._address = Address(url) if url else None
+        self._timeout = timeout
+        self._max_retries = max_retries
+        self._client: Client | None = None
+        self._lock = threading.Lock()
+
+    @property
+    def server(self) -> str | None:
+        """The address, without credentials."""
+        return str(self._address) if self._address else None
+
+    def __call__(self, turn: Turn) -> Answer:
+        try:
+            completion = self._complete(self.request_for(turn))
+            if completion.flaw and not self.keep_going:
+                raise NoAnswerError(completion.flaw)
+        except NoAnswerError as error:
+            if self.keep_going:
+                return Answer("")
+            problem = f"{error} To go on past such messages, give keep_going=True or --keep-going."
+        except ResponderError as error:
+            problem = str(error)
+        else:
+            return completion.answer
+        # Raised out here to have no context: the SDK's errors hold the request, and with it the key.
+        raise ResponderError(f"Message {turn.message_id}: {problem}")
+
+    def request_for(self, turn: Turn) -> Request:
+        messages = messages_for(turn, self.system_prompt, self.context_chars)
+        temperature = None if self.temperature is None else float(self.temperature)  # 0 is cached as 0.0
+        return Request(self.model, messages, self.max_tokens, temperature)
+
+    def digest_of(self, request: Request) -> str:
+        return request.digest(self._address.identity if self._address else "")
+
+    def cached(self, digest: str) -> Completion | None:
+        """What needn't be asked again. A flawed answer is asked again if it would stop the run."""
+        completion = self.cache.get(digest) if self.cache else None
+        if completion and completion.flaw and not (self.keep_going or self.cache_only):
+            return None
+        return completion
+
+    def _complete(self, request: Request) -> Completion:
+        if self.cache is None:
+            return self._connected().complete(request)
+        digest = self.digest_of(request)
+        with self.cache.claim(digest):
+            if completion := self.cached(digest):
+                return completion
+            if self.cache_only and self._address:
+                raise NoAnswerError(
+                    f"{self.cache.path} has no answer from {self._address} to this request. "
+                    "Run once without cache_only, with the same chat, config and settings."
+                )
+            client = self._connected()
+            self.cache.make_ready()
+            completion = client.complete(request)
+            self.cache.put(digest, completion)
+            return completion
+
+    def _connected(self) -> "Client":
+        if self._address is None:
+            raise ResponderError(f"no server is named for the model {self.model}. {HOW_TO_NAME}")
+        with self._lock:
+            if self._client is None:
+                from harness.responders.client import Client
+
+                self._client = Client(
+                    self._address,
+                    timeout=self._timeout,
+                    max_retries=self._max_retries,
+                    before_request=self._count_call,
+                )
+            return self._client
+
+    def _count_call(self) -> None:
+        with self._lock:
+            if self.max_calls is not None and self.calls >= self.max_calls:
+                kept = "The answers so far are cached, so a run with a higher cap goes on from here."
+                raise ResponderError(
+                    f"the cap of {counted(self.max_calls, 'request')} (max_calls) is reached. "
+                    + (kept if self.cache else "Raise it, and name a cache to keep the answers.")
+                )
+            self.calls += 1
+
+    def __repr__(self) -> str:
+        return f"ChatModelResponder({self.model!r}, base_url={self.server!r})"
+
+
+def _check_at_least(least: float, **settings: float | None) -> None:
+    for name, value in settings.items():
+        if value is not None and not value >= least:
+            raise ResponderError(f"{name} must be {least:g} or more, not {value}.")

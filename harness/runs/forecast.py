@@ -1,0 +1,98 @@
+"""What a run with a real model would cost, found without asking it anything."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from math import ceil
+
+from harness.chats.loading import DatasetSource
+from harness.config import ConfigSource
+from harness.messages import Activation
+from harness.pipeline.silence import SILENT_TOKEN
+from harness.pipeline.turn import Answer, Turn
+from harness.responders.chat_model import ChatModelResponder
+from harness.runs.replayer import Replayer
+from harness.wording import counted
+
+_TYPICAL_REPLY_CHARS = 200
+# What the model answers decides the later requests, so the run is rehearsed with each extreme.
+_HABITS: tuple[Callable[[Turn], bool], ...] = (
+    lambda turn: True,  # always replies
+    lambda turn: turn.attempt > 1,  # replies when the gateway insists
+    lambda turn: False,  # never replies
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Forecast:
+    """What a run still needs, retries aside. Tokens are an estimate of what this responder would send."""
+
+    responder: str
+    fewest_calls: int
+    most_calls: int
+    fewest_input_tokens: int
+    most_input_tokens: int
+    cached_answers: int
+
+    def __str__(self) -> str:
+        cached = f"; the cache has {counted(self.cached_answers, 'answer')}" if self.cached_answers else ""
+        if not self.most_calls:
+            return f"This run needs no calls to {self.responder}{cached}."
+        calls = _span(self.fewest_calls, self.most_calls, "call")
+        tokens = _span(self.fewest_input_tokens, self.most_input_tokens, "input token")
+        return f"This run needs {calls} to {self.responder}, with an estimated {tokens}{cached}."
+
+
+def forecast(
+    dataset: DatasetSource,
+    config: ConfigSource | None = None,
+    *,
+    responder: ChatModelResponder,
+    profile: str | None = None,
+    activation: Activation | None = None,
+    sample_days: int | None = None,
+    seed: int = 0,
+) -> Forecast:
+    """How many calls and tokens a replay would need, beyond the cached answers. No request is made."""
+    replayer = Replayer(dataset, config, profile, sample_days=sample_days, seed=seed)
+    return forecast_for(replayer, responder, activation)
+
+
+def forecast_for(
+    replayer: Replayer, responder: ChatModelResponder, activation: Activation | None = None
+) -> Forecast:
+    rehearsals = [_Rehearsal(responder, habit) for habit in _HABITS]
+    for rehearsal in rehearsals:
+        replayer.play(rehearsal, activation=activation)
+    needs = [rehearsal.request_sizes() for rehearsal in rehearsals]
+    calls = [len(sizes) for sizes in needs]
+    tokens = [ceil(sum(sizes) / replayer.cost_model.chars_per_token) for sizes in needs]
+    cached = min(len(rehearsal.cached) for rehearsal in rehearsals)
+    return Forecast(responder.name, min(calls), max(calls), min(tokens), max(tokens), cached)
+
+
+class _Rehearsal:
+    """A responder that answers from the cache where it can, and otherwise notes the request and guesses."""
+
+    def __init__(self, responder: ChatModelResponder, would_reply: Callable[[Turn], bool]) -> None:
+        self.cached: set[str] = set()
+        self._needed: list[tuple[str, int]] = []
+        self._responder = responder
+        self._would_reply = would_reply
+
+    def __call__(self, turn: Turn) -> str | Answer:
+        request = self._responder.request_for(turn)
+        digest = self._responder.digest_of(request)
+        if completion := self._responder.cached(digest):
+            self.cached.add(digest)
+            return completion.answer
+        self._needed.append((digest, request.chars))
+        return digest.ljust(_TYPICAL_REPLY_CHARS, ".") if self._would_reply(turn) else SILENT_TOKEN
+
+    def request_sizes(self) -> list[int]:
+        """In characters. With a cache, a request that recurs is made once."""
+        needed = set(self._needed) if self._responder.cache else self._needed
+        return [chars for _, chars in needed]
+
+
+def _span(fewest: int, most: int, noun: str) -> str:
+    return counted(most, noun) if fewest == most else f"{fewest:,} to {most:,} {noun}s"
