@@ -1,5 +1,7 @@
 """How near two spellings are."""
 
+import unicodedata
+
 
 def within_edits(first: str, second: str, edits: int) -> bool:
     """Whether so many insertions, deletions, replacements or swaps of neighbours turn one into the other."""
@@ -17,3 +19,7 @@ def within_edits(first: str, second: str, edits: int) -> bool:
     if first[:2] == second[1::-1]:
         rests.append((first[2:], second[2:]))
     return any(within_edits(*rest, edits - 1) for rest in rests)
+
+
+def without_accents(word: str) -> str:
+    return "".join(part for part in unicodedata.normalize("NFD", word) if not unicodedata.combining(part))

@@ -1,0 +1,1 @@
+"""Comparisons, sweeps, suggestions and the config check, as DataFrames."""

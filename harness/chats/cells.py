@@ -135,6 +135,8 @@ def parse_weight(cell: object) -> float | None:
 
 def parse_ids(cell: object) -> tuple[str, ...] | None:
     """Message ids. An empty cell is unknown (None), while `[]` says that there are none."""
+    if isinstance(cell, str) and not re.search(r"[,;\[(]", cell):
+        cell = ",".join(cell.split())
     return _parse_list(cell, parse_id)
 
 

@@ -14,6 +14,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from harness.chats import jsonl
+from harness.chats.delimited import write_csv
 from harness.errors import DatasetError
 from harness.files import StrPath, user_path, writing
 from harness.messages import Header, Message
@@ -56,12 +57,16 @@ class Dataset:
         first = ["id", "time", "chat"]
         names = first + [field.name for field in fields(Message) if field.name not in first]
         frame = pd.DataFrame({name: self.column(name) for name in names}).rename_axis("seq")
-        frame.attrs["header"] = self.header
+        frame.attrs["header"] = asdict(self.header)  # plain data, which pandas can save
         return frame
 
     def save(self, path: StrPath) -> None:
-        """Write the dataset as JSON Lines."""
-        with writing(user_path(path)) as file:
+        """Write the dataset as JSON Lines, or as a table without the header if the name ends in `.csv`."""
+        target = user_path(path)
+        if target.suffix.lower() == ".csv":
+            write_csv(self.messages, target)
+            return
+        with writing(target) as file:
             file.writelines(jsonl.lines(self.records, self.header))
 
     def column(self, field: str) -> "pd.Series[Any]":

@@ -35,6 +35,12 @@ def lines(messages: Iterable[Message], header: Header) -> Iterator[str]:
         )
 
 
+def header_from(found: dict[str, Any]) -> Header:
+    return cast(
+        Header, _HEADER.validate_python({name: value for name, value in found.items() if value is not None})
+    )
+
+
 class Reader:
     """The header is read at once; iterating gives the messages with their line numbers."""
 
@@ -92,10 +98,7 @@ class Reader:
                 number, f"is dataset format version {found['version']}; this release reads version {VERSION}"
             )
         try:
-            return cast(
-                Header,
-                _HEADER.validate_python({name: value for name, value in found.items() if value is not None}),
-            )
+            return header_from(found)
         except ValidationError as error:
             raise self._invalid(number, error) from None
 

@@ -2,21 +2,23 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Literal
+from typing import get_args
 
 import pandas as pd
 
 from harness import bundled
-from harness.chats import irc, jsonl, options
+from harness.chats import irc, jsonl, options, table
 from harness.chats.assembly import assemble
 from harness.chats.dataset import Dataset
+from harness.chats.dates import DateOrder
+from harness.chats.labels import beside, read_labels, with_labels
+from harness.chats.whatsapp import read_export
 from harness.errors import DatasetError
-from harness.files import StrPath
+from harness.files import StrPath, user_path
 from harness.memory import collector_paused
 from harness.progress import with_progress
 
 DatasetSource = Dataset | pd.DataFrame | StrPath
-DateOrder = Literal["dmy", "mdy", "ymd"]
 
 
 def load_dataset(
@@ -30,14 +32,22 @@ def load_dataset(
     since: options.Moment | None = None,
     until: options.Moment | None = None,
     date_order: DateOrder | None = None,
+    labels: StrPath | None = None,
 ) -> Dataset:
     """Read a chat: JSON Lines, a WhatsApp export, CSV, a folder of IRC logs, a bundled name or a DataFrame.
 
     `bot_name` marks the agent's own lines, `group` is the chat's WhatsApp id, and `numbers` maps the names of
     saved contacts to their numbers. `date_order` settles dates such as 04/03/2025. `seat` is for IRC logs.
+    `labels` is a labels file or CSV; without it, the labels file beside the chat is used if there is one.
     """
+    if date_order not in (None, *get_args(DateOrder)):
+        raise DatasetError(f"date_order is {date_order!r}. Choose 'dmy', 'mdy' or 'ymd'.")
     with collector_paused():
         dataset = _read(source, seat, date_order)
+        if labels is None and dataset is not source and dataset.path and beside(dataset.path).is_file():
+            labels = beside(dataset.path)
+        if labels is not None:
+            dataset = with_labels(dataset, read_labels(user_path(labels)), user_path(labels))
         if since or until:
             dataset = options.between(dataset, since, until)
         if numbers:
@@ -52,6 +62,8 @@ def load_dataset(
 def _read(source: DatasetSource, seat: str | None, date_order: DateOrder | None) -> Dataset:
     if isinstance(source, Dataset):
         return source
+    if isinstance(source, pd.DataFrame):
+        return table.read_frame(source, date_order=date_order)
     path = bundled.locate(source, bundled.CHAT_SUFFIXES)
     if not path.exists():
         names = ", ".join(bundled.samples(bundled.CHAT_SUFFIXES))
@@ -73,6 +85,10 @@ def _read_file(path: Path, date_order: DateOrder | None) -> Dataset:
             dataset = assemble(with_progress(reader, "Reading"), reader.header, str(path))
             dataset.warnings += tuple(reader.misspelt.values())
             return dataset
+        case ".txt" | ".zip":
+            return read_export(path, date_order=date_order)
+        case ".csv" | ".tsv":
+            return table.read_csv(path, date_order=date_order)
     raise DatasetError(
         f"{path}: is not a kind of file that can be read. Give .jsonl, .txt, .zip, .csv or .tsv."
     )

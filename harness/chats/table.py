@@ -12,6 +12,7 @@ from harness.chats.assembly import assemble
 from harness.chats.dataset import Dataset
 from harness.chats.dates import DateOrder
 from harness.chats.delimited import check_distinct, column_names, read_rows, unguard
+from harness.chats.jsonl import header_from
 from harness.chats.time_column import read_times, with_date
 from harness.errors import DatasetError
 from harness.messages import Header, Media, Message, Quote
@@ -57,10 +58,8 @@ def read_frame(frame: pd.DataFrame, *, date_order: DateOrder | None = None) -> D
         for position, row in enumerate(frame.itertuples(index=False, name=None))
         if not all(map(cells.is_blank, row))
     )
-    header = frame.attrs.get("header")  # `Dataset.messages` carries its own
-    return _read_table(
-        rows, header if isinstance(header, Header) else Header(), _IN_A_FRAME, "row", date_order
-    )
+    header = header_from(frame.attrs.get("header", {}))  # `Dataset.messages` carries its own
+    return _read_table(rows, header, _IN_A_FRAME, "row", date_order)
 
 
 def _read_table(

@@ -50,14 +50,19 @@ class Config:
         history_limit: int | None = None,
         activation: Activation | None = None,
         group_policy: schema.GroupPolicy | None = None,
+        allow_silence: bool = False,
     ) -> Self:
-        """A copy in which each given value holds for every agent and group, whichever key set it before."""
+        """A copy in which each given value holds for every agent and group, whichever key set it before.
+
+        `allow_silence` sets `silentReply.group`, without which some releases insist on a reply.
+        """
         edits = editing.edits(
             self.root,
             mention_patterns=mention_patterns,
             history_limit=history_limit,
             activation=activation,
             group_policy=group_policy,
+            allow_silence=allow_silence,
         )
         return type(self)(editing.apply(self.document, edits), self.name, self.account, self.notices)
 

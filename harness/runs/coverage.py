@@ -16,6 +16,7 @@ EXPLANATIONS: dict[Status, str] = {
     "forgotten": "forgotten by the session",
     "unseen": "never shown: a command, an echo or an empty message",
 }
+UNMET = [status for status in EXPLANATIONS if status != "visible"]
 
 
 class Need(NamedTuple):

@@ -57,7 +57,7 @@ def save(result: Result, warnings: Sequence[str], tables: Mapping[str, pd.DataFr
     config, dataset = result.settings.config, result.dataset
     copies = {folder / f"{name}.csv": table for name, table in tables.items()}
     in_the_way = [path for path in (folder / _FILE, *copies, *folder.glob(_STORES)) if path.exists()]
-    if in_the_way and not _is_saved_run(folder):
+    if in_the_way and not is_saved_run(folder):
         raise HarnessError(
             f"{in_the_way[0]}: is not from a saved run, so it is left alone. Choose another folder."
         )
@@ -108,7 +108,7 @@ def load(folder: Path) -> tuple[Result, list[str]]:
     ), saved.warnings
 
 
-def _is_saved_run(folder: Path) -> bool:
+def is_saved_run(folder: Path) -> bool:
     if not (folder / _FILE).is_file():
         return False
     with (folder / _FILE).open("rb") as file:

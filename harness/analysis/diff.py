@@ -1,0 +1,114 @@
+"""What changes between two runs of a chat."""
+
+from collections import Counter
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from harness.errors import HarnessError
+from harness.pipeline.record import OUTCOME_OF
+from harness.runs.coverage import covered_turns, needs_of_turns
+from harness.runs.result import Result
+from harness.runs.run import Run, result_of
+from harness.runs.scores import score_replies, score_wakes
+
+_DTYPES = {
+    "seq": "int64",
+    **dict.fromkeys(("message_id", "name", "text", "changed"), "str"),
+    **{f"{what}_{side}": "str" for what in ("outcome", "reason", "reply") for side in ("before", "after")},
+    "context_before": "int64",
+    "context_after": "int64",
+    "worse": "str",
+}
+
+
+class _Fate(NamedTuple):
+    outcome: str
+    reply: str | None
+    context: tuple[int, ...]
+    notice: bool
+
+
+def diff(before: Run, after: Run) -> pd.DataFrame:
+    """The messages whose outcome, reply, context or notice changed, side by side.
+
+    `context_before` and `context_after` count injected messages. `worse` names a mistake that only the
+    later run makes, judged by the labels, or a new notice or leak.
+    """
+    return changes(result_of(before), result_of(after))
+
+
+def changes(before: Result, after: Result) -> pd.DataFrame:
+    new_seq = _matching_messages(before, after)
+    old_faults, new_faults = _faults(before), _faults(after)
+    rows = []
+    for old, new in new_seq.items():
+        reasons = before.record.reasons[old], after.record.reasons[new]
+        if reasons[0] == reasons[1] and old not in before.turn_at:
+            continue
+        was, now = _fate(before, old), _fate(after, new)
+        was = was._replace(context=tuple(new_seq.get(seq, -1) for seq in was.context))
+        changed = [what for what, one, other in zip(_Fate._fields, was, now, strict=True) if one != other]
+        worse = [fault for fault, seqs in new_faults.items() if new in seqs and old not in old_faults[fault]]
+        if changed or worse:
+            message = after.dataset.records[new]
+            about: tuple[Any, ...] = (new, message.id, message.name or message.sender, message.text)
+            sides = (
+                was.outcome,
+                now.outcome,
+                *reasons,
+                was.reply,
+                now.reply,
+                len(was.context),
+                len(now.context),
+            )
+            rows.append((*about, ", ".join(changed or ["context"]), *sides, worse[0] if worse else None))
+    table = pd.DataFrame(rows, columns=list(_DTYPES)).astype(_DTYPES)
+    table.attrs["profile"] = f"{before.settings.profile.name} and {after.settings.profile.name}"
+    table.attrs["responder"] = " and ".join(dict.fromkeys((before.responder, after.responder)))
+    return table
+
+
+def _fate(result: Result, seq: int) -> _Fate:
+    outcome, turn = OUTCOME_OF[result.record.reasons[seq]], result.turn_at.get(seq)
+    return _Fate(outcome, turn.reply, turn.history, turn.notice) if turn else _Fate(outcome, None, (), False)
+
+
+def _faults(result: Result) -> dict[str, set[int]]:
+    wakes, replies = score_wakes(result), score_replies(result)
+    covered = covered_turns(needs_of_turns(result))
+    woke_rightly = set(wakes.right.tolist())
+    return {
+        "missed wake": set(wakes.missed.tolist()),
+        "false wake": set(wakes.false.tolist()),
+        "missed reply": set(replies.missed.tolist()),
+        # The stand-in answers every ping, so a right wake that it answers is no fault of the config.
+        "unwanted reply": set(replies.false.tolist()) - (woke_rightly if result.is_stand_in else set()),
+        # Counting a miss as lacking context keeps a newly caught ping from being called worse.
+        "lost context": {seq for seq in result.dataset.needs if not covered.get(seq, False)},
+        "notice": {turn.seq for turn in result.record.turns if turn.notice},
+        "leak": {turn.seq for turn in result.record.turns if turn.leak},
+    }
+
+
+def _matching_messages(before: Result, after: Result) -> dict[int, int]:
+    """The later `seq` for each earlier one. The chat may have grown in between."""
+    if before.dataset.records is after.dataset.records:
+        return {seq: seq for seq in range(len(before.dataset))}
+    later = _identities(after)
+    matching = {seq: later[key] for key, seq in _identities(before).items() if key in later}
+    if len(matching) * 2 < min(len(before.dataset), len(after.dataset)):
+        raise HarnessError(
+            f"The runs are of different chats ({before.dataset.name} and {after.dataset.name}): "
+            f"they have {len(matching):,} messages in common."
+        )
+    return matching
+
+
+def _identities(result: Result) -> dict[tuple[str, str, int], int]:
+    seen: Counter[tuple[str, str]] = Counter()
+    identities = {}
+    for seq, message in enumerate(result.dataset.records):
+        seen[message.id, message.text] += 1
+        identities[message.id, message.text, seen[message.id, message.text]] = seq
+    return identities

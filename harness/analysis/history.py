@@ -1,0 +1,131 @@
+"""How much history to keep."""
+
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from harness.analysis.frames import interval_method, rate_columns, table_of
+from harness.chats.loading import DatasetSource
+from harness.config import ConfigSource
+from harness.errors import HarnessError
+from harness.progress import with_progress
+from harness.runs.coverage import UNMET, Need, covered_turns, needs_of_turns
+from harness.runs.intervals import Rate, share
+from harness.runs.replayer import Replayer
+from harness.runs.result import Result
+from harness.runs.run import Run, result_of
+
+LIMITS = (0, 2, 5, 10, 15, 20, 30, 50, 75, 100, 200)
+FEWEST_TURNS = 30
+
+
+def sweep_history(
+    dataset: DatasetSource,
+    config: ConfigSource | None = None,
+    limits: Iterable[int] = LIMITS,
+    profile: str | None = None,
+) -> pd.DataFrame:
+    """For each history limit, how many turns could see all they needed, and what that cost. Calls no model.
+
+    `history_tokens` and `evicted` are totals over the chat. The `others_` columns count only turns that need
+    someone else's line, and the `unmet_` columns count needs by why they were not met.
+    """
+    return sweep(Replayer(dataset, config, profile), limits)
+
+
+def sweep(replayer: Replayer, limits: Iterable[int], patterns: list[str] | None = None) -> pd.DataFrame:
+    limits, rows = list(dict.fromkeys(limits)), {}
+    if not limits:
+        raise HarnessError("Give at least one history limit, like limits=[0, 10, 50].")
+    for limit in with_progress(limits, "Sweeping limits"):
+        result = replayer.play(history_limit=limit, mention_patterns=patterns)
+        rows[limit] = history_row(result)
+    return table_of(rows, "limit", result)
+
+
+def history_row(result: Result) -> dict[str, Any]:
+    needs = needs_of_turns(result)
+    covered, of_others = covered_turns(needs), _needing_others(result, needs)
+    coverage, others_coverage = _coverage(result, covered), _coverage(result, of_others)
+    unmet = Counter(need.status for need in needs)
+    return {
+        "turns_with_needs": len(covered),
+        "covered": sum(covered.values()),
+        **rate_columns("coverage", coverage),
+        "history_tokens": sum(turn.history_tokens for turn in result.record.turns),
+        "evicted": result.record.evicted,
+        "turns": len(result.record.turns),
+        "input_tokens": sum(turn.usage.estimated_input_tokens for turn in result.record.turns),
+        "others_turns": len(of_others),
+        "others_covered": sum(of_others.values()),
+        **rate_columns("others_coverage", others_coverage),
+        "interval": interval_method(coverage, others_coverage),
+        **{f"unmet_{status}": unmet[status] for status in UNMET},
+    }
+
+
+def current_limit(result: Result) -> int:
+    """The limit in force for the first group."""
+    agents = (chat.agent_id for chat in result.record.chats.values() if chat.is_group)
+    return result.settings.history_limit(next(agents, "main")).value
+
+
+def smallest_history_limit(
+    dataset: DatasetSource,
+    config: ConfigSource | None = None,
+    coverage: float = 0.9,
+    profile: str | None = None,
+) -> int | None:
+    """The smallest limit that covers this share of the turns that need someone else's line.
+
+    None if no limit does. With fewer than 30 such turns the labels support no advice, which is an error.
+    """
+    if not 0 <= coverage <= 1:
+        raise HarnessError(f"coverage must be between 0 and 1, not {coverage}.")
+    replayer = Replayer(dataset, config, profile)
+    if (turns := history_row(replayer.play())["others_turns"]) < FEWEST_TURNS:
+        raise HarnessError(
+            f"{replayer.dataset.name}: only {turns} turns are labelled as needing someone else's line. "
+            f"Advice on a limit takes {FEWEST_TURNS}; label more needs."
+        )
+    return smallest_limit(replayer, coverage)
+
+
+def smallest_limit(replayer: Replayer, coverage: float) -> int | None:
+    farthest = max((seq - min(needs) for seq, needs in replayer.dataset.needs.items()), default=0)
+
+    def reaches(limit: int) -> bool:
+        return bool(history_row(replayer.play(history_limit=limit))["others_coverage"] >= coverage)
+
+    return bisect_left(range(farthest), True, key=reaches) if reaches(farthest) else None
+
+
+def unmet_needs(run: Run) -> pd.DataFrame:
+    """Each earlier message that a turn needed and could not see, and `why`."""
+    messages = run.dataset.records
+    rows = [
+        (need.seq, messages[need.seq].id, need.source_seq, messages[need.source_seq].id, need.status)
+        for need in needs_of_turns(result_of(run))
+        if need.status != "visible"
+    ]
+    dtypes = {"seq": "int64", "message_id": "str", "source_seq": "int64", "source_id": "str", "why": "str"}
+    return pd.DataFrame(rows, columns=list(dtypes)).astype(dtypes)
+
+
+def _needing_others(result: Result, needs: list[Need]) -> dict[int, bool]:
+    """The agent's own lines are visible at any limit, so turns that need only those would flatter it."""
+    messages = result.dataset.records
+    of_others = {need.seq for need in needs if not messages[need.source_seq].by_agent}
+    return {seq: is_covered for seq, is_covered in covered_turns(needs).items() if seq in of_others}
+
+
+def _coverage(result: Result, covered: dict[int, bool]) -> Rate | None:
+    if not covered:
+        return None
+    weights = np.array([result.dataset.records[seq].label_weight for seq in covered])
+    is_covered = np.array(list(covered.values()))
+    return share(weights * is_covered, weights * ~is_covered, result.dataset.chat_days[list(covered)])

@@ -1,0 +1,173 @@
+"""Choosing which messages to label, so that a few hundred labels give honest scores.
+
+Labelling only the likely pings would hide the misses. So the chat is split into strata, each is sampled at
+random, and a label is weighted by how many messages of its stratum it stands for.
+"""
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from harness import bundled
+from harness.analysis.patterns import editable_patterns
+from harness.analysis.words import NameFinder, bot_names
+from harness.chats import labels as label_files
+from harness.chats.dataset import Dataset
+from harness.chats.labels import Label, LabelSet
+from harness.chats.loading import DatasetSource, load_dataset
+from harness.config import ConfigSource
+from harness.errors import HarnessError
+from harness.files import StrPath, user_path
+from harness.runs.replayer import Replayer
+
+# Each stratum's share of the labels. Misses hide in the last two, so they get the most.
+SHARES = {"matches": 0.25, "near misses": 0.1, "next to the agent": 0.35, "the rest": 0.3}
+_LINES_AFTER_THE_AGENT = 3
+
+
+class Labelling:
+    """A chat, its labels file, and the order in which to label it. Every change is saved at once."""
+
+    def __init__(
+        self,
+        dataset: DatasetSource,
+        config: ConfigSource | None = None,
+        path: StrPath | None = None,
+        profile: str | None = None,
+        seed: int = 0,
+    ) -> None:
+        dataset = load_dataset(dataset)
+        self.path = _labels_path(dataset, path)
+        replayer = Replayer(dataset, config, profile)
+        self.dataset, self.profile = replayer.dataset, replayer.profile.name
+        self._keys = label_files.keys_of(self.dataset)
+        saved = self.saved()
+        # Strata drawn anew from a changed config would misplace the labels given so far.
+        self._patterns = editable_patterns(replayer) if saved.patterns is None else saved.patterns
+        self.stratum_of = self._stratify(replayer, saved)
+        self.order = _interleaved(self._shuffled(seed))
+
+    def saved(self) -> LabelSet:
+        return label_files.read_labels(self.path) if self.path.exists() else LabelSet(label_files.VERSION)
+
+    def labels(self) -> dict[int, Label]:
+        """The saved labels, by `seq`."""
+        by_key = {label.key: label for label in self.saved().labels}
+        return {seq: by_key[key] for seq, key in enumerate(self._keys) if key in by_key}
+
+    def blank(self, seq: int) -> Label:
+        chat, message_id = self._keys[seq]
+        return Label(message_id, chat, stratum=self.stratum_of.get(seq))
+
+    def save(self, *labels: Label) -> None:
+        saved = self.saved()  # read again, since another widget may have added to it
+        saved.put(*labels)
+        saved.strata, saved.patterns = self.sizes(), self._patterns
+        label_files.write_labels(saved, self.path)
+
+    def sizes(self) -> dict[str, int]:
+        counts = Counter(self.stratum_of.values())
+        return {stratum: counts[stratum] for stratum in SHARES}
+
+    def labelled_dataset(self) -> Dataset:
+        return label_files.with_labels(self.dataset, self.saved(), self.path)
+
+    def export_sheet(self, path: StrPath, size: int) -> int:
+        """Write a CSV of the labels so far, topped up to `size` rows with messages still to label."""
+        sheet = user_path(path)
+        if sheet.exists():
+            raise HarnessError(f"{sheet}: exists, and may hold labels. Choose another name, or remove it.")
+        rows = self.labels()
+        # Every stratum gets a row, so that the sheet alone shows which of them have no label.
+        for seq in self.order:
+            if len(rows) >= max(size, len(SHARES)):
+                break
+            rows.setdefault(seq, self.blank(seq))
+        label_files.write_sheet(self.dataset, rows, self.sizes(), sheet)
+        return len(rows)
+
+    def import_sheet(self, path: StrPath) -> int:
+        """Add the labels of a CSV to the labels file."""
+        labels, seq_of = (
+            label_files.read_labels(user_path(path)).labels,
+            {key: seq for seq, key in enumerate(self._keys)},
+        )
+        if strangers := [label.id for label in labels if label.key not in seq_of]:
+            raise HarnessError(
+                f"{path}: {self.dataset.name} has no message {strangers[0]!r}. Is it this chat's?"
+            )
+        self.save(
+            *(
+                replace(label, stratum=label.stratum and self.stratum_of.get(seq_of[label.key]))
+                for label in labels
+            )
+        )
+        return len(labels)
+
+    def _stratify(self, replayer: Replayer, saved: LabelSet) -> dict[int, str]:
+        result = replayer.play(mention_patterns=self._patterns, activation="mention")
+        names, sampled = (
+            bot_names(result),
+            {label.key: label.stratum for label in saved.labels if label.stratum},
+        )
+        unsampled = {label.key for label in saved.labels} - sampled.keys()
+        finder, skipped = (
+            NameFinder(names),
+            result.has_reason("broadcast", "duplicate", "no_body", "own_message"),
+        )
+        skipped |= result.has_outcome("command") | result.has_reason("activation_not_owner")
+        since_agent: dict[str, int] = {}
+        strata = {}
+        for seq, message in enumerate(self.dataset.records):
+            distance = since_agent[message.chat] = (
+                0 if message.by_agent else since_agent.get(message.chat, 99) + 1
+            )
+            key, text = self._keys[seq], message.text.lower()
+            if key in sampled:
+                strata[seq] = sampled[key]
+            elif skipped[seq] or message.heartbeat or message.addressed is not None or key in unsampled:
+                continue  # a label that wasn't sampled stands for itself alone
+            elif seq in result.record.pings:
+                strata[seq] = "matches"
+            elif any(name in text for name in names) or finder.near_words(text):
+                strata[seq] = "near misses"
+            else:
+                strata[seq] = "next to the agent" if distance <= _LINES_AFTER_THE_AGENT else "the rest"
+            if seq in result.record.pings and not result.record.agent_lines:
+                since_agent[message.chat] = (
+                    0  # where the agent's lines aren't recorded, it spoke after a ping
+                )
+        return strata
+
+    def _shuffled(self, seed: int) -> dict[str, list[int]]:
+        """Ordered by a hash of the id, so that the order survives a restart and a later export."""
+        shuffled: dict[str, list[int]] = {stratum: [] for stratum in SHARES}
+        for seq in sorted(
+            self.stratum_of, key=lambda seq: hashlib.sha256(f"{seed}{self._keys[seq]}".encode()).digest()
+        ):
+            shuffled.setdefault(self.stratum_of[seq], []).append(seq)
+        return shuffled
+
+
+def _interleaved(strata: dict[str, list[int]]) -> list[int]:
+    """Wherever labelling stops, each stratum has had about its share."""
+
+    def turns() -> Iterator[tuple[float, int]]:
+        for stratum, seqs in strata.items():
+            yield from ((place / SHARES.get(stratum, 1), seq) for place, seq in enumerate(seqs))
+
+    return [seq for _, seq in sorted(turns())]
+
+
+def _labels_path(dataset: Dataset, path: StrPath | None) -> Path:
+    if path is not None and user_path(path).suffix.lower() != ".json":
+        raise HarnessError(f"{path}: the name of a labels file must end in .json.")
+    if path is not None:
+        return user_path(path)
+    if dataset.path is None or bundled.is_bundled(dataset.path):
+        raise HarnessError(
+            f"{dataset.name}: has no file of yours to keep labels beside. Give path= or --labels."
+        )
+    return label_files.beside(dataset.path)

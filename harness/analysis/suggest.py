@@ -1,0 +1,155 @@
+"""Finding better patterns from labels, and testing them on chat-days that took no part in the search."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from harness.analysis.candidates import propose
+from harness.analysis.check import repaired_patterns
+from harness.analysis.climb import climb
+from harness.analysis.frames import table_of
+from harness.analysis.patterns import editable_patterns, in_mention_mode, pattern_row
+from harness.analysis.words import bot_names
+from harness.chats.loading import DatasetSource
+from harness.config import ConfigSource
+from harness.errors import HarnessError
+from harness.patterns import Pattern
+from harness.runs.intervals import FEWEST_DAYS, resampled_totals
+from harness.runs.replayer import Replayer
+from harness.runs.result import Result
+from harness.runs.scores import Flags, Score, possibly_quoted, score_wakes
+
+FEWEST_PINGS = 20
+
+
+@dataclass(frozen=True, repr=False)
+class Suggestion:
+    """`scores` has the rows `current` and `suggested`, on the held-out chat-days alone."""
+
+    patterns: list[str]
+    scores: pd.DataFrame
+    gain: tuple[float, float] | None  # the 95% interval of the rise in F1, paired
+    held_out_pings: int
+    recommended: bool
+    verdict: str
+    snippet: str
+
+    def __repr__(self) -> str:
+        scores = self.scores[["right", "false", "missed", "precision", "recall", "f1"]].round(2)
+        lines = [
+            f"Suggested patterns (profile {self.scores.attrs['profile']}):",
+            *(f"  {pattern}" for pattern in self.patterns),
+            "On held-out chat-days:",
+            scores.rename_axis(None).to_string(na_rep="-"),
+            self.verdict,
+        ]
+        return "\n".join(lines)
+
+
+def suggest_patterns(
+    dataset: DatasetSource, config: ConfigSource | None = None, profile: str | None = None, *, seed: int = 0
+) -> Suggestion:
+    """Search half of the labelled chat-days for a few short patterns, and score them on the other half."""
+    return suggest(in_mention_mode(Replayer(dataset, config, profile)), seed)
+
+
+def suggest(replayer: Replayer, seed: int = 0) -> Suggestion:
+    current = replayer.play()
+    score = score_wakes(current)
+    if not score.wanted.any():
+        raise HarnessError(f"{current.dataset.name}: no message is labelled as addressed. Label some first.")
+    held_days = _held_out_days(score, seed)
+    patterns = _search(replayer, current, score.only(~np.isin(score.days, held_days)))
+    suggested = replayer.play(mention_patterns=patterns)
+    before, after = _paired(score, score_wakes(suggested), held_days)
+
+    is_held = np.isin(current.dataset.chat_days, held_days)
+    rows = {
+        name: pattern_row(result, held) | {"wakes": int((result.woke & is_held).sum())}
+        for name, result, held in (("current", current, before), ("suggested", suggested, after))
+    }
+    pings, gain = int(before.wanted.sum()), _gain(before, after)
+    recommended, verdict = _judge(before, patterns != editable_patterns(replayer), gain)
+    snippet = replayer.config.snippet(replayer.profile.name, mention_patterns=patterns)
+    return Suggestion(
+        patterns, table_of(rows, "patterns", current), gain, pings, recommended, verdict, snippet
+    )
+
+
+def _held_out_days(score: Score, seed: int) -> list[int]:
+    """Half of the days with a ping, and half of the others."""
+    random, with_pings = np.random.default_rng(seed), np.unique(score.days[score.wanted])
+    halves = [
+        random.permutation(days)[: len(days) // 2]
+        for days in (with_pings, np.setdiff1d(score.days, with_pings))
+    ]
+    return [int(day) for half in halves for day in half]
+
+
+def _search(replayer: Replayer, current: Result, score: Score) -> list[str]:
+    finder = replayer.prepared.finder
+    texts = {arrival.seq: arrival.searchable for arrival in replayer.prepared.intake.arrivals}
+    quoted = [seq for seq in score.missed.tolist() if possibly_quoted(current, seq)]
+    score = score.only(np.isin(score.seqs, list(texts)) & ~np.isin(score.seqs, quoted))
+    is_pinged = np.isin(score.seqs, [seq for seqs in finder.by_route.values() for seq in seqs])
+    # Patterns decide nothing for a message that is a ping anyway, or that they aren't tried on.
+    is_open = ~is_pinged & ~np.isin(score.seqs, list(finder.deaf_to_patterns))
+    shown = [
+        texts[seq] if is_tried else "" for seq, is_tried in zip(score.seqs.tolist(), is_open, strict=True)
+    ]
+
+    start = [
+        entry for entry in repaired_patterns(editable_patterns(replayer)) if Pattern(entry).problem is None
+    ]
+    doubts = propose(shown, score, bot_names(current)) | dict.fromkeys(start, 0.0)
+    matches: dict[str, Flags] = {}
+    for source in doubts:
+        if (pattern := Pattern(source)).problem is None:
+            matches[source] = np.zeros(len(shown), dtype=bool)
+            matches[source][pattern.matching(shown)] = True
+    return climb(score, is_pinged, matches, doubts, start)
+
+
+def _paired(before: Score, after: Score, days: list[int]) -> tuple[Score, Score]:
+    """A pattern can turn a message into a command, which isn't scored. Both sides leave those out."""
+    shared = np.intersect1d(before.seqs, after.seqs)
+    return (
+        before.only(np.isin(before.seqs, shared) & np.isin(before.days, days)),
+        after.only(np.isin(after.seqs, shared) & np.isin(after.days, days)),
+    )
+
+
+def _gain(before: Score, after: Score) -> tuple[float, float] | None:
+    if not before.wanted.any():
+        return None
+    matters = before.wanted | before.acted | after.acted
+    before, after = before.only(matters), after.only(matters)
+    units = before.days if _has_days_to_resample(before) else np.arange(before.labelled)
+    weights = [before.right_weights, before.wrong_weights, after.right_weights, after.wrong_weights]
+    old_right, old_wrong, new_right, new_wrong = resampled_totals(weights, units)
+    with np.errstate(invalid="ignore"):
+        gains = 2 * new_right / (2 * new_right + new_wrong) - 2 * old_right / (2 * old_right + old_wrong)
+    low, high = np.nanquantile(gains, [0.025, 0.975])
+    return float(low), float(high)
+
+
+def _has_days_to_resample(score: Score) -> bool:
+    return len(np.unique(score.days[score.wanted])) >= FEWEST_DAYS
+
+
+def _judge(held_out: Score, is_changed: bool, gain: tuple[float, float] | None) -> tuple[bool, str]:
+    pings = int(held_out.wanted.sum())
+    if not is_changed:
+        return False, "No change is recommended: the search found nothing better."
+    if not held_out.recall_is_known:
+        return False, "No change is recommended until every stratum of the sample has a label."
+    if gain is None or pings < FEWEST_PINGS:
+        return (
+            False,
+            f"No change is recommended: that takes {FEWEST_PINGS} held-out pings, and there are {pings}.",
+        )
+    unit = "chat-days" if _has_days_to_resample(held_out) else "messages, as chat-days are few"
+    evidence = f"on {pings:,} held-out pings, F1 changes by {gain[0]:+.2f} to {gain[1]:+.2f}"
+    verdict = "The change is recommended" if gain[0] > 0 else "No change is recommended"
+    return gain[0] > 0, f"{verdict}: {evidence} (paired 95% interval, resampling {unit})."
