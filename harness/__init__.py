@@ -7,6 +7,20 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from harness.analysis.activation import Prices as Prices
+    from harness.analysis.activation import compare_activation as compare_activation
+    from harness.analysis.activation import compare_responders as compare_responders
+    from harness.analysis.activation import sweep_eagerness as sweep_eagerness
+    from harness.analysis.check import check_config as check_config
+    from harness.analysis.diff import diff as diff
+    from harness.analysis.history import smallest_history_limit as smallest_history_limit
+    from harness.analysis.history import sweep_history as sweep_history
+    from harness.analysis.history import unmet_needs as unmet_needs
+    from harness.analysis.patterns import compare_patterns as compare_patterns
+    from harness.analysis.patterns import ping_contributions as ping_contributions
+    from harness.analysis.suggest import suggest_patterns as suggest_patterns
+    from harness.analysis.words import matched_words as matched_words
+    from harness.analysis.words import near_spellings as near_spellings
     from harness.chats.dataset import Dataset as Dataset
     from harness.chats.loading import load_dataset as load_dataset
     from harness.config import Config as Config
@@ -17,34 +31,59 @@ if TYPE_CHECKING:
     from harness.pipeline.turn import Answer as Answer
     from harness.pipeline.turn import Turn as Turn
     from harness.responders.baseline import BaselineResponder as BaselineResponder
+    from harness.responders.chat_model import ChatModelResponder as ChatModelResponder
     from harness.responders.recorded import RecordedResponder as RecordedResponder
+    from harness.runs.forecast import forecast as forecast
     from harness.runs.replayer import replay as replay
     from harness.runs.run import Run as Run
     from harness.runs.run import load_run as load_run
+    from harness.views import plots as plots
+    from harness.views import widgets as widgets
+    from harness.views.report import write_report as write_report
 
 _HOMES = {
-    "Answer": "pipeline.turn",
-    "BaselineResponder": "responders.baseline",
-    "Config": "config",
-    "CostModel": "pipeline.costs",
+    "Prices": "analysis.activation",
+    "compare_activation": "analysis.activation",
+    "compare_responders": "analysis.activation",
+    "sweep_eagerness": "analysis.activation",
+    "check_config": "analysis.check",
+    "diff": "analysis.diff",
+    "smallest_history_limit": "analysis.history",
+    "sweep_history": "analysis.history",
+    "unmet_needs": "analysis.history",
+    "compare_patterns": "analysis.patterns",
+    "ping_contributions": "analysis.patterns",
+    "suggest_patterns": "analysis.suggest",
+    "matched_words": "analysis.words",
+    "near_spellings": "analysis.words",
     "Dataset": "chats.dataset",
+    "load_dataset": "chats.loading",
+    "Config": "config",
+    "load_config": "config",
     "HarnessError": "errors",
     "Pattern": "patterns",
-    "RecordedResponder": "responders.recorded",
-    "Run": "runs.run",
+    "CostModel": "pipeline.costs",
+    "Answer": "pipeline.turn",
     "Turn": "pipeline.turn",
-    "load_config": "config",
-    "load_dataset": "chats.loading",
-    "load_run": "runs.run",
+    "BaselineResponder": "responders.baseline",
+    "ChatModelResponder": "responders.chat_model",
+    "RecordedResponder": "responders.recorded",
+    "forecast": "runs.forecast",
     "replay": "runs.replayer",
+    "Run": "runs.run",
+    "load_run": "runs.run",
+    "write_report": "views.report",
 }
-__all__ = list(_HOMES)
+_VIEWS = ("plots", "widgets")
+__all__ = [*_HOMES, *_VIEWS]
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'harness' has no attribute {name!r}")
-    return getattr(import_module(f"harness.{_HOMES[name]}"), name)
+    if name in _VIEWS:
+        return import_module(f"harness.views.{name}")
+    if name in _HOMES:
+        return getattr(import_module(f"harness.{_HOMES[name]}"), name)
+    raise AttributeError(f"module 'harness' has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:

@@ -1,0 +1,72 @@
+"""The pieces that the report and the widgets are made of. They hold plain text; renderers escape it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True, slots=True)
+class Code:
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Marked:
+    text: str
+
+
+Piece = str | Code | Marked
+Rich = Piece | tuple[Piece, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Heading:
+    text: str
+    level: int = 2
+
+
+@dataclass(frozen=True, slots=True)
+class Paragraph:
+    content: Rich
+    tone: Literal["plain", "aside", "alert"] = "plain"
+
+
+@dataclass(frozen=True, slots=True)
+class Bullets:
+    items: Sequence[Rich]
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    titles: Sequence[str]
+    rows: Sequence[Sequence[Rich]]
+    text_columns: int = 1  # those after them hold figures, and are set to the right
+
+
+@dataclass(frozen=True, slots=True)
+class Listing:
+    text: str
+    language: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Picture:
+    name: str
+    description: str
+    png: bytes
+
+
+@dataclass(frozen=True, slots=True)
+class Bubble:
+    """A message, shown as in a chat."""
+
+    sender: str
+    content: Rich
+    about: str = ""
+    outcome: str = ""
+    why: str = ""
+    by_agent: bool = False
+    is_current: bool = False
+
+
+Block = Heading | Paragraph | Bullets | Table | Listing | Picture | Bubble
