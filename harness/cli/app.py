@@ -1,0 +1,44 @@
+"""The Typer application, and commands whose flags come in reusable groups."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from dataclasses import fields, is_dataclass
+from typing import Any
+
+import typer
+
+app = typer.Typer(
+    help="Find out what an OpenClaw agent would do in a WhatsApp group, before it joins.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,  # Rich would double the time that --help takes
+    pretty_exceptions_enable=False,
+)
+
+
+def command(name: str) -> Callable[[Callable[..., None]], None]:
+    """Register a command. A parameter whose type is a dataclass becomes a flag for each of its fields."""
+
+    def register(function: Callable[..., None]) -> None:
+        groups: dict[str, Any] = {}
+        flags: list[inspect.Parameter] = []
+        for parameter in inspect.signature(function).parameters.values():
+            if isinstance(group := parameter.annotation, type) and is_dataclass(group):
+                groups[parameter.name] = group
+                flags += inspect.signature(group).parameters.values()
+            else:
+                flags.append(parameter)
+
+        @functools.wraps(function)
+        def run(**values: Any) -> None:
+            for parameter, group in groups.items():
+                values[parameter] = group(**{field.name: values.pop(field.name) for field in fields(group)})
+            function(**values)
+
+        keywords = [flag.replace(kind=flag.KEYWORD_ONLY) for flag in flags]
+        run.__annotations__ = {flag.name: flag.annotation for flag in flags}
+        run.__dict__["__signature__"] = inspect.Signature(keywords)
+        app.command(name)(run)
+
+    return register

@@ -1,0 +1,122 @@
+"""Flags that several commands share."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from typer import Argument, Option
+
+import harness
+from harness import limits
+from harness.errors import HarnessError
+from harness.files import read_text, user_path
+
+if TYPE_CHECKING:
+    from harness.pipeline.turn import Responder
+
+CHAT_HELP = "A chat: .jsonl, a WhatsApp .txt or .zip, .csv, a folder of IRC logs, or a bundled name."
+
+Chat = Annotated[str, Argument(metavar="DATASET", help=CHAT_HELP)]
+ConfigFile = Annotated[str | None, Option("--config", metavar="FILE", help="Your openclaw.json.")]
+Profile = Annotated[str | None, Option(metavar="NAME", help="documented, 2026.3 or 2026.9.")]
+Account = Annotated[str | None, Option(metavar="ID", help="Which WhatsApp account of the config to play.")]
+Seed = Annotated[int, Option(min=0, help="For whatever is drawn at random.")]
+
+
+@dataclass(frozen=True)
+class ChatFlags:
+    bot_name: Annotated[str | None, Option(metavar="NAME", help="The bot's name in the chat.")] = None
+    bot_number: Annotated[str | None, Option(metavar="NUMBER", help="The bot's phone number.")] = None
+    group: Annotated[str | None, Option(metavar="ID", help="The group's id, ending in @g.us.")] = None
+    number: Annotated[
+        list[str] | None, Option(metavar="NAME=NUMBER", help="A contact's number. Repeatable.")
+    ] = None
+    since: Annotated[str | None, Option(metavar="DATE", help="The first day, as 2026-03-14.")] = None
+    until: Annotated[str | None, Option(metavar="DATE", help="The last day.")] = None
+    date_order: Annotated[
+        Literal["dmy", "mdy", "ymd"] | None, Option(case_sensitive=False, help="How to read 04/03/2025.")
+    ] = None
+    labels: Annotated[str | None, Option(metavar="FILE", help="A labels file or CSV.")] = None
+    seat: Annotated[str | None, Option(metavar="bot|helper", help="Who the agent is, in IRC logs.")] = None
+
+    def load(self, source: str) -> "harness.Dataset":
+        return harness.load_dataset(
+            source,
+            seat=self.seat,
+            bot_name=self.bot_name,
+            bot_number=self.bot_number,
+            group=self.group,
+            numbers=dict(map(_name_and_number, self.number or ())),
+            since=self.since,
+            until=self.until,
+            date_order=self.date_order,
+            labels=self.labels,
+        )
+
+
+@dataclass(frozen=True)
+class ConfigFlags:
+    config: ConfigFile = None
+    profile: Profile = None
+    account: Account = None
+
+    def load(self) -> "harness.Config | None":
+        return None if self.config is None else harness.load_config(self.config, account=self.account)
+
+
+@dataclass(frozen=True)
+class ResponderFlags:
+    responder: Annotated[
+        Literal["baseline", "recorded"] | None, Option(help="The stand-in, or the chat's recorded replies.")
+    ] = None
+    eagerness: Annotated[float | None, Option(min=0, max=1, help="How readily the stand-in joins in.")] = None
+    model: Annotated[list[str] | None, Option(metavar="NAME", help="A real model to ask.")] = None
+    base_url: Annotated[str | None, Option(metavar="URL", help="Its OpenAI-compatible server.")] = None
+    system_prompt: Annotated[list[str] | None, Option(metavar="FILE", help="A system prompt of yours.")] = (
+        None
+    )
+    max_calls: Annotated[int | None, Option(min=0, help="The most requests to make of each model.")] = None
+    max_tokens: Annotated[int | None, Option(min=1, help="The longest answer.")] = None
+    context_chars: Annotated[int | None, Option(min=0, help="How much of earlier turns to send.")] = None
+    cache: Annotated[str | None, Option(metavar="FILE", help="Where to keep answers.")] = None
+    cache_only: Annotated[bool, Option("--cache-only", help="Make no request.")] = False
+    keep_going: Annotated[bool, Option("--keep-going", help="Go on past a failed answer.")] = False
+    dry_run: Annotated[bool, Option("--dry-run", help="Only say how many calls it would take.")] = False
+    sample_days: Annotated[int | None, Option(min=1, help="Play only this many chat-days.")] = None
+    parallel: Annotated[int, Option(min=1, help="How many sampled days to play at once.")] = 1
+    seed: Seed = 0
+
+    def build(self) -> "dict[str, Responder]":
+        """The chosen responders by name; none if the choice is left to the command."""
+        offline: list[harness.BaselineResponder | harness.RecordedResponder] = []
+        if self.responder == "recorded":
+            offline.append(harness.RecordedResponder())
+        if self.eagerness is not None:
+            offline.append(harness.BaselineResponder(self.eagerness))
+        elif self.responder == "baseline":
+            offline.append(harness.BaselineResponder())
+        if not self.model and (self.base_url or self.system_prompt or self.dry_run or self.cache_only):
+            raise HarnessError("--base-url, --system-prompt, --cache-only and --dry-run need a --model.")
+        models = [self._model(name, file) for name in self.model or () for file in self.system_prompt or [""]]
+        return {each.name: each for each in offline} | {each.name: each for each in models}
+
+    def _model(self, model: str, prompt_file: str) -> "harness.ChatModelResponder":
+        options: dict[str, Any] = {"max_tokens": self.max_tokens, "context_chars": self.context_chars}
+        if prompt_file:
+            options["system_prompt"] = read_text(user_path(prompt_file), limits.CONFIG_BYTES)
+            options["name"] = f"{model} with {prompt_file}"
+        return harness.ChatModelResponder(
+            model,
+            self.base_url,
+            self.cache or True,
+            self.max_calls,
+            cache_only=self.cache_only,
+            keep_going=self.keep_going,
+            **{name: value for name, value in options.items() if value is not None},
+        )
+
+
+def _name_and_number(pair: str) -> tuple[str, str]:
+    name, _, number = pair.rpartition("=")
+    if not name:
+        raise HarnessError(f'--number is {pair!r}. Write it like "Ana=+15555550101".')
+    return name, number

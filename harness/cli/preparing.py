@@ -1,0 +1,75 @@
+"""Commands that get files ready: `import`, `labels` and `init`."""
+
+from dataclasses import replace
+from typing import Annotated
+
+from typer import Argument, Option
+
+from harness import bundled
+from harness.cli.app import command
+from harness.cli.flags import CHAT_HELP, Chat, ChatFlags, ConfigFlags, Seed
+from harness.cli.terminal import say
+from harness.errors import HarnessError
+from harness.files import replacing, user_path
+from harness.wording import counted
+
+
+@command("import")
+def convert(
+    source: Annotated[str, Argument(metavar="SOURCE", help=CHAT_HELP)],
+    out: Annotated[str, Option(metavar="FILE", help="Ending in .jsonl or .csv.")],
+    chat: ChatFlags,
+    force: Annotated[bool, Option("--force", help="Replace the file if it exists.")] = False,
+) -> None:
+    """Convert any chat to a dataset file."""
+    if user_path(out).exists() and not force:
+        raise HarnessError(f"{out}: exists, and may hold labels. Choose another name, or give --force.")
+    dataset = chat.load(source)
+    dataset.save(out)
+    for warning in dataset.warnings:
+        say(f"Warning: {warning}")
+    say(f"Wrote {counted(len(dataset), 'message')} to {out}.")
+
+
+@command("labels")
+def labels(
+    dataset: Chat,
+    gateway: ConfigFlags,
+    chat: ChatFlags,
+    to_csv: Annotated[str | None, Option(metavar="FILE", help="Write a sheet to fill in.")] = None,
+    from_csv: Annotated[str | None, Option(metavar="FILE", help="Take in a filled sheet.")] = None,
+    rows: Annotated[int, Option(min=0, help="How many messages the sheet should hold.")] = 200,
+    seed: Seed = 0,
+) -> None:
+    """Label a sample of a chat in a spreadsheet."""
+    from harness.analysis.labelling import Labelling
+
+    if not (to_csv or from_csv):
+        raise HarnessError("Give --to-csv FILE for a sheet to fill in, then --from-csv FILE to take it in.")
+    loaded = replace(chat, labels=None).load(dataset)  # here --labels is where to keep them, and may be new
+    labelling = Labelling(loaded, gateway.load(), chat.labels, gateway.profile, seed)
+    if from_csv:
+        say(f"Saved {counted(labelling.import_sheet(from_csv), 'label')} in {labelling.path}.")
+    if to_csv:
+        count = labelling.export_sheet(to_csv, rows)
+        say(
+            f"Wrote {counted(count, 'message')} to {to_csv}. "
+            "Fill in addressed and should_reply with yes or no."
+        )
+
+
+@command("init")
+def init(folder: Annotated[str, Argument(metavar="FOLDER", help="Made if it doesn't exist.")]) -> None:
+    """Copy the notebooks and samples to a folder, overwriting nothing."""
+    samples = [
+        path for path in bundled.folder("datasets").iterdir() if path.stem.startswith(("family", "choir"))
+    ]
+    for source in sorted([*bundled.folder("notebooks").glob("*.ipynb"), *samples]):
+        target = user_path(folder) / source.name
+        if target.exists() or target.is_symlink():
+            say(f"Kept  {target}")
+            continue
+        with replacing(target) as draft:
+            draft.write_bytes(source.read_bytes())
+        say(f"Wrote {target}")
+    say(f"Open them with: jupyter lab {folder}")
