@@ -19,7 +19,14 @@ class Profile:
     # Config
     reads_agent_history_limit: bool = True
     account_inherits_group_policy: bool = True
+    account_inherits_dm_policy: bool = True
     binds_wildcard_peer: bool = False
+    binds_peer_as_written: bool = False
+    slugs_agent_ids: bool = False
+
+    # Admission and content
+    direct_needs_number: bool = False
+    reads_polls: bool = True
 
     # Debounce
     other_sender_releases_batch: bool = False
@@ -35,6 +42,13 @@ class Profile:
     name_edges: Literal["ascii", "any_script", "any_script_optional_emoji"] = "any_script"
 
     # Commands
+    reads_commands_twice: bool = False
+    knows_unlisted_commands: bool = False
+    knows_level_synonyms: bool = False
+    checks_command_arguments: bool = False
+    status_takes_argument: bool = True
+    reads_command_owners: bool = False
+    command_owners_may_be_anyone: bool = False
     activation_needs_command_owner: bool = False
     command_clears_pending: bool = False
     bare_reset_calls_model: bool = False
@@ -46,10 +60,14 @@ class Profile:
     resets_daily_by_default: bool = False
     chatter_is_activity: bool = False
     most_pending: int | None = None
+    account_limits_turns: bool = True
 
     # Replies
     drops_repeated_prompt: bool = True
     sent_texts_remembered: int = 0
+    prompts_count_as_sent_texts: bool = False
+    name_prefix_by_default: Literal["never", "own_chat", "self_chat_mode"] = "never"
+    strips_heartbeat_token: bool = False
     lenient_silence: bool = False
     requires_reply: bool = False
     types_at_once_by_default: bool = False
@@ -64,12 +82,21 @@ DOCUMENTED = Profile("documented")
 _RELEASED = replace(
     DOCUMENTED,
     reads_agent_history_limit=False,
+    binds_peer_as_written=True,
+    slugs_agent_ids=True,
+    direct_needs_number=True,
     number_counts_beside_other_taps=False,
     number_spans_any_text=True,
     quoting_bot_pings=True,
+    reads_commands_twice=True,
+    knows_unlisted_commands=True,
+    knows_level_synonyms=True,
+    checks_command_arguments=True,
+    reads_command_owners=True,
     command_clears_pending=True,
     prompt_ends_with_sender=False,
     drops_repeated_prompt=False,
+    strips_heartbeat_token=True,
 )
 
 RELEASES = (
@@ -77,14 +104,21 @@ RELEASES = (
         _RELEASED,
         name="2026.3",
         account_inherits_group_policy=False,
+        account_inherits_dm_policy=False,
+        reads_polls=False,
         patterns_count_beside_other_taps=False,
         own_number_in_allow_from_hides_taps=True,
         inherits_quoted_taps=True,
         name_edges="ascii",
+        status_takes_argument=False,
+        command_owners_may_be_anyone=True,
         bare_reset_calls_model=True,
         resets_daily_by_default=True,
         chatter_is_activity=True,
+        account_limits_turns=False,
         sent_texts_remembered=100,
+        prompts_count_as_sent_texts=True,
+        name_prefix_by_default="own_chat",
     ),
     replace(
         _RELEASED,
@@ -97,6 +131,7 @@ RELEASES = (
         note_on_every_turn=True,
         injected_history_stays=False,
         most_pending=200,
+        name_prefix_by_default="self_chat_mode",
         lenient_silence=True,
         requires_reply=True,
         types_at_once_by_default=True,

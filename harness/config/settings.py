@@ -1,5 +1,6 @@
 """Which key wins: a config, read as one profile reads it, for the account that is played."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
@@ -18,6 +19,10 @@ T = TypeVar("T")
 CHANNEL = "channels.whatsapp"
 DEFAULT_ACCOUNT = "default"
 DEFAULT_HISTORY_LIMIT = 50
+
+_LONGEST_ID = 64
+_PLAIN_ID = re.compile(rf"[a-z0-9][a-z0-9_-]{{0,{_LONGEST_ID - 1}}}")
+_NOT_IN_AN_ID = re.compile(r"[^a-z0-9_-]+")
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,11 +58,11 @@ class Settings:
         self.profile = profile
         self.root = root = config.root
         self.account_id, self._account_key, self._account = _played_account(config)
-        self.agents = _agents_by_id(root.agents)
+        self.agents = _agents_by_id(root.agents, profile)
 
         self.enabled: Setting[bool] = self.channel("enabled", True)
         self.group_policy: Setting[schema.GroupPolicy] = self._group_policy()
-        self.dm_policy: Setting[str | None] = self.channel("dm_policy")
+        self.dm_policy: Setting[str | None] = self._dm_policy()
         self.groups: Setting[dict[str, schema.GroupEntry]] = self.channel("groups", {})
         self.allow_from = Allowlist.of(self.channel("allow_from"))
         self.group_allow_from = Allowlist.of(self.channel("group_allow_from"))
@@ -71,7 +76,12 @@ class Settings:
             [(inbound.by_channel.whatsapp, "messages.inbound.byChannel.whatsapp")],
             Setting(inbound.debounce_ms or 0, "messages.inbound.debounceMs"),
         )
-        self.turns_kept: int | None = self.channel("history_limit").value or None
+        turns_kept = (
+            self.channel("history_limit").value
+            if profile.account_limits_turns
+            else root.channels.whatsapp.history_limit
+        )
+        self.turns_kept: int | None = turns_kept or None
         self.reset = root.session.reset or (schema.Reset() if profile.resets_daily_by_default else None)
         self.typing_mode = root.agents.defaults.typing_mode
         silent_reply = root.surfaces.whatsapp.silent_reply.group or root.agents.defaults.silent_reply.group
@@ -131,17 +141,38 @@ class Settings:
         )
         return Setting(min(limit.value, self.profile.most_pending or limit.value), limit.key)
 
-    def response_prefix(self, agent_id: str) -> str:
-        prefix: str = self.channel("response_prefix", self.root.messages.response_prefix or "").value
+    def response_prefix(self, agent_id: str, *, is_self_chat: bool = False) -> str:
+        prefix: str | None = self.channel("response_prefix", self.root.messages.response_prefix).value
+        if prefix is None:
+            prefix = "auto" if is_self_chat else ""
         if prefix != "auto":
             return prefix
         name = (self.agent(agent_id).value.identity.name or "").strip()
         return f"[{name}]" if name else ""
 
+    def is_self_chat(self, peer: str, bot_number: str | None) -> bool:
+        """Whether a direct chat is taken to be the owner's own, where replies need the bot's name on them."""
+        if self.profile.name_prefix_by_default != "self_chat_mode":
+            return self.profile.name_prefix_by_default == "own_chat" and peer == bot_number
+        mode: bool = self.channel("self_chat_mode", bot_number in self.allow_from.numbers).value
+        return mode
+
     def _group_policy(self) -> Setting[schema.GroupPolicy]:
         if self._account is not None and not self.profile.account_inherits_group_policy:
             return Setting(self._account.group_policy or "allowlist", f"{self._account_key}.groupPolicy")
         return self.channel("group_policy", "allowlist")
+
+    def _dm_policy(self) -> Setting[str | None]:
+        if self._account is not None and not self.profile.account_inherits_dm_policy:
+            return Setting(self._account.dm_policy, f"{self._account_key}.dmPolicy")
+        return self.channel("dm_policy")
+
+
+def agent_id_of(written: str, profile: Profile) -> str:
+    agent_id = written.strip().lower()
+    if not profile.slugs_agent_ids or _PLAIN_ID.fullmatch(agent_id):
+        return agent_id
+    return _NOT_IN_AN_ID.sub("-", agent_id).strip("-")[:_LONGEST_ID] or "main"
 
 
 def _first_set(candidates: Iterable[tuple[T | None, str]], otherwise: Setting[T]) -> Setting[T]:
@@ -157,10 +188,10 @@ def _played_account(config: Config) -> tuple[str, str, schema.Account | None]:
     return DEFAULT_ACCOUNT, CHANNEL, None
 
 
-def _agents_by_id(agents: schema.Agents) -> dict[str, Setting[schema.Agent]]:
+def _agents_by_id(agents: schema.Agents, profile: Profile) -> dict[str, Setting[schema.Agent]]:
     named = [(agent.id or "main", agent, f"agents.list[{at}]") for at, agent in enumerate(agents.listed)]
     named += [(name, agent, f"agents.entries.{name}") for name, agent in agents.entries.items()]
     by_id: dict[str, Setting[schema.Agent]] = {}
     for name, agent, key in named:
-        by_id.setdefault(name.strip().lower(), Setting(agent, key))
+        by_id.setdefault(agent_id_of(name, profile), Setting(agent, key))
     return by_id

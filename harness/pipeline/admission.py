@@ -40,6 +40,7 @@ def _in_direct(settings: Settings, peer: str, sender: Person) -> Reason | None:
         return "own_message"  # typed on the bot's phone, to someone else
     if settings.dm_policy.value == "disabled":
         return "direct_disabled"
-    return (
-        None if sender.is_bot or settings.allow_from.admits(sender.number or peer) else "direct_not_allowed"
-    )
+    if peer.endswith("@lid") and settings.profile.direct_needs_number:
+        return "direct_not_allowed"
+    is_listed = sender.is_bot or settings.allow_from.admits(sender.number or peer)
+    return None if is_listed else "direct_not_allowed"

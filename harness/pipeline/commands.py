@@ -1,52 +1,54 @@
-"""Slash commands: what counts as one, who may give it, and what it does."""
+"""Slash commands: who may give one, and what it does."""
 
-import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
 
 from harness.config import Settings
-from harness.patterns import Pattern, trim
+from harness.pipeline.command_syntax import Command
 from harness.pipeline.people import Person
 from harness.pipeline.sessions import Session
+from harness.profiles import Profile
 
-_ALIASES = {"v": "verbose", "t": "think", "thinking": "think", "reset": "new"}
-_ACTIVE = ("activation", "status", "verbose", "think", "new", "compact")
-_INERT = ("help", "commands", "model", "stop", "whoami", "usage", "reasoning")
-_COMMAND = re.compile(rf"/({'|'.join([*_ALIASES, *_ACTIVE, *_INERT])})(?:[\s:](.*))?", re.DOTALL)
-_LEADING_TAP = re.compile(r"\A@[0-9]+")
-_VERBOSE_LEVELS = ("on", "off", "full")
-_THINKING_LEVELS = ("off", "minimal", "low", "medium", "high", "xhigh", "adaptive")
-
-
-@dataclass(frozen=True, slots=True)
-class Command:
-    name: str
-    argument: str
-
-
-def parse_command(searchable: str) -> Command | None:
-    match = _COMMAND.fullmatch(searchable)
-    if match is None:
-        return None
-    return Command(_ALIASES.get(match[1], match[1]), trim(trim(match[2] or "").removeprefix(":")))
+# Each level, with the other spellings that a release accepts for it.
+_VERBOSE_LEVELS = {
+    "off": ("false", "no"),
+    "on": ("true", "yes", "minimal"),
+    "full": ("all", "everything"),
+}
+_THINKING_LEVELS = {
+    "off": (),
+    "minimal": ("min", "think"),
+    "low": ("on", "enable", "enabled", "thinkhard", "think-hard"),
+    "medium": ("mid", "med", "harder", "thinkharder", "think-harder"),
+    "high": ("highest", "ultrathink", "thinkhardest"),
+    "xhigh": ("x-high", "extrahigh", "extra-high"),
+    "adaptive": ("auto",),
+}
 
 
-def might_hold_command(searchable: str) -> bool:
-    return "/" in searchable
-
-
-def find_command(searchable: str, patterns: Sequence[Pattern]) -> Command | None:
-    """The command that a message is, once what calls on the bot is removed from it."""
-    for pattern in patterns:
-        searchable = pattern.remove(searchable)
-    return parse_command(trim(_LEADING_TAP.sub("", trim(searchable))))
+def may_command(settings: Settings, sender: Person, bot_number: str | None, *, is_group: bool) -> bool:
+    """Whether this sender's commands take effect, once they are heard."""
+    profile, named = settings.profile, settings.command_owners
+    is_owner = sender.number in settings.owners(bot_number)
+    if not profile.reads_command_owners:
+        return is_owner
+    is_listed = is_owner or (is_group and settings.group_senders.admits(sender.number))
+    if named.is_wildcard and profile.command_owners_may_be_anyone:
+        return is_listed
+    if named.numbers:
+        return is_listed and sender.number in named.numbers
+    if settings.allow_from.numbers and not settings.allow_from.is_wildcard:
+        return is_owner
+    return is_listed and profile.command_owners_may_be_anyone
 
 
 def may_set_activation(settings: Settings, owner: Person) -> bool:
-    return not settings.profile.activation_needs_command_owner or settings.command_owners.admits(owner.number)
+    profile, named = settings.profile, settings.command_owners
+    if owner.number in named.numbers or not profile.reads_command_owners:
+        return True
+    return not profile.activation_needs_command_owner and (named.is_wildcard or not named.numbers)
 
 
-def carry_out(command: Command, session: Session) -> str | None:
+def carry_out(command: Command, session: Session, profile: Profile) -> str | None:
     """Apply an owner's command to its session, and return what the gateway answers, if that is modelled."""
     match command.name, command.argument:
         case "activation", "mention" | "always" as mode if session.activation:
@@ -56,10 +58,10 @@ def carry_out(command: Command, session: Session) -> str | None:
             return f"Session: {session.key}" + (
                 f"\nActivation: {session.activation}" if session.activation else ""
             )
-        case "verbose", level if level in _VERBOSE_LEVELS:
+        case "verbose", word if level := _level(word, _VERBOSE_LEVELS, profile):
             session.verbose = level
             return f"Verbose is now {level}."
-        case "think", level if level in _THINKING_LEVELS:
+        case "think", word if level := _level(word, _THINKING_LEVELS, profile):
             session.thinking = level
             return f"Thinking is now {level}."
         case "new", _:
@@ -68,4 +70,11 @@ def carry_out(command: Command, session: Session) -> str | None:
         case "compact", _:
             session.transcript.forget()
             return "Earlier turns were replaced by a summary."
+    return None
+
+
+def _level(word: str, levels: Mapping[str, Sequence[str]], profile: Profile) -> str | None:
+    for level, synonyms in levels.items():
+        if word == level or (profile.knows_level_synonyms and word in synonyms):
+            return level
     return None

@@ -7,6 +7,9 @@ from harness import limits
 from harness.messages import Media, Message, Quote
 from harness.patterns import searchable, trim
 
+LOCATION = "<location>"
+POLL = "<poll>"
+
 _WRAPPERS = (
     "ephemeralMessage",
     "viewOnceMessage",
@@ -22,13 +25,13 @@ _MEDIA: dict[str, Media] = {
     "stickerMessage": "sticker",
 }
 _PLACEHOLDERS = {
-    "locationMessage": "<location>",
-    "liveLocationMessage": "<location>",
+    "locationMessage": LOCATION,
+    "liveLocationMessage": LOCATION,
     "contactMessage": "<contact>",
     "contactsArrayMessage": "<contact>",
-    "pollCreationMessage": "<poll>",
-    "pollCreationMessageV2": "<poll>",
-    "pollCreationMessageV3": "<poll>",
+    "pollCreationMessage": POLL,
+    "pollCreationMessageV2": POLL,
+    "pollCreationMessageV3": POLL,
 }
 # Where an export shows a tap as a name, the gateway sees "@" and digits.
 _TAP_AS_DELIVERED = "@0"

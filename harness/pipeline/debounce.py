@@ -5,7 +5,8 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 
 from harness.pipeline.arrival import Arrival
-from harness.pipeline.commands import parse_command
+from harness.pipeline.command_syntax import starts_with_command
+from harness.pipeline.content import LOCATION
 from harness.profiles import Profile
 
 _Key = tuple[str, str]  # chat and sender
@@ -30,7 +31,7 @@ class Debouncer:
                 yield from self._release(
                     [held for held in self._batches if held[0] == key[0] and held != key]
                 )
-            can_wait = _can_wait(arrival)
+            can_wait = _can_wait(arrival, self._profile)
             if key in self._batches and (not can_wait or self._has_expired(key, arrival.time)):
                 yield from self._release([key])
             if can_wait:
@@ -55,9 +56,9 @@ class Debouncer:
             yield _joined(batch) if earlier else last
 
 
-def _can_wait(arrival: Arrival) -> bool:
-    # The gateway looks for a command here before it has removed any mention.
-    return not (arrival.has_media or arrival.quote or parse_command(arrival.searchable))
+def _can_wait(arrival: Arrival, profile: Profile) -> bool:
+    is_plain_text = not (arrival.has_media or arrival.quote or arrival.body == LOCATION)
+    return is_plain_text and not starts_with_command(arrival.searchable, profile)
 
 
 def _joined(batch: list[Arrival]) -> Arrival:

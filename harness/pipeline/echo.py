@@ -3,18 +3,22 @@
 from collections.abc import Sequence
 
 from harness.pipeline.arrival import Arrival
+from harness.profiles import Profile
 
 
 class SentTexts:
     """The latest texts that the account sent, in any chat."""
 
-    def __init__(self, capacity: int) -> None:
-        self.texts: dict[str, None] = {}  # an ordered set
-        self._capacity = capacity
+    def __init__(self, profile: Profile) -> None:
+        self.texts: dict[str | int, None] = {}  # an ordered set; a number stands for that message's prompt
+        self._capacity = profile.sent_texts_remembered
+        self._holds_prompts = profile.prompts_count_as_sent_texts
 
-    def remember(self, text: str) -> None:
+    def remember(self, text: str, answered: Arrival) -> None:
         self.texts[text] = None
-        if len(self.texts) > self._capacity:
+        if self._holds_prompts:
+            self.texts[answered.seq] = None
+        while len(self.texts) > self._capacity:
             del self.texts[next(iter(self.texts))]
 
     def forget(self, text: str) -> None:

@@ -12,17 +12,19 @@ from collections.abc import Iterable
 from harness.config import Settings
 from harness.pipeline import commands
 from harness.pipeline.arrival import Arrival
-from harness.pipeline.commands import Command
+from harness.pipeline.command_syntax import Command
 from harness.pipeline.costs import CostModel, Meter, chars_of
 from harness.pipeline.echo import AnsweredPrompts, SentTexts
 from harness.pipeline.history import Pending
 from harness.pipeline.intake import Intake
-from harness.pipeline.record import CommandRecord, Reason, Record
+from harness.pipeline.record import CommandRecord, Ping, Reason, Record
 from harness.pipeline.replying import Replier, reason_for
 from harness.pipeline.room import Room, venue_of
 from harness.pipeline.sessions import Session
 from harness.pipeline.transcript import Entry
 from harness.pipeline.turn import Answer, Responder
+
+_BARE_RESETS = ("/new", "/reset")
 
 
 class Gateway:
@@ -45,7 +47,7 @@ class Gateway:
         self._record = record
         self._owners = settings.owners(intake.directory.bot_number)
         self._replier = Replier(settings, responder)
-        self._sent = SentTexts(settings.profile.sent_texts_remembered)
+        self._sent = SentTexts(settings.profile)
         self._answered = AnsweredPrompts()
         self._rooms: dict[str, Room] = {}
         self._sessions: dict[str, tuple[Session, Meter]] = {}
@@ -94,34 +96,54 @@ class Gateway:
         turn = self._replier.take_turn(room, arrival, history, is_ping)
         self._record.turns.append(turn)
         if turn.reply is not None:
-            self._sent.remember(turn.reply)
+            self._sent.remember(turn.reply, arrival)
             self._answered.remember(session.key, history, arrival)
         return reason_for(turn, arrival, is_ping, room.venue.chat.is_group)
 
     def _command(self, room: Room, arrival: Arrival, command: Command, is_heard: bool) -> tuple[Reason, bool]:
         """What became of a command, and whether it is to be stored like any other message."""
-        is_owner = arrival.sender.number in self._owners
-        if not is_owner and command.name == "activation" and room.venue.chat.is_group:
+        is_group, is_owner = room.venue.chat.is_group, arrival.sender.number in self._owners
+        if is_group and command.is_for_owners_only and not is_owner:
             return "activation_not_owner", True
-        if not is_owner and not is_heard:
+        stands_for_ping = is_group and is_owner and not command.needs_ping
+        if not is_heard and not stands_for_ping:
             return "not_mentioned", True
+        bot_number = self._intake.directory.bot_number
+        is_obeyed = commands.may_command(self._settings, arrival.sender, bot_number, is_group=is_group)
+        if not self._reaches_agent(command, arrival, is_obeyed):
+            return self._end_as_command(room, arrival, command, is_obeyed), False
+        if is_obeyed and command.name == "new":
+            room.session.start_anew()
+        if stands_for_ping:
+            self._record.pings.setdefault(arrival.seq, Ping("command"))
+        return self._turn(room, arrival, arrival.seq in self._record.pings), False
+
+    def _reaches_agent(self, command: Command, arrival: Arrival, is_obeyed: bool) -> bool:
+        if not is_obeyed:
+            return command.is_text_from_members
+        # The model's greeting is part of a bare reset. After any other form, it is the answer to a turn.
+        is_greeted = command.name == "new" and self._profile.bare_reset_calls_model
+        return command.has_text or (is_greeted and arrival.body not in _BARE_RESETS)
+
+    def _end_as_command(self, room: Room, arrival: Arrival, command: Command, is_obeyed: bool) -> Reason:
         room.session.resume(arrival.time)
         room.session.is_in_store = True
         self._record.commands[arrival.seq] = record = CommandRecord(command.name)
         if self._profile.command_clears_pending:
             record.cleared = tuple(line.seq for line in room.pending.latest())
             room.pending.clear()
-        if not is_owner:
-            return "command_not_owner", False
-        if command.name == "activation" and not commands.may_set_activation(self._settings, arrival.sender):
-            return "activation_refused", False
+        is_switch = command.name == "activation" and arrival.sender.number in self._owners
+        if is_switch and not commands.may_set_activation(self._settings, arrival.sender):
+            return "activation_refused"
+        if not is_obeyed:
+            return "command_not_owner"
         if command.name == "compact":
             room.meter.count(record.usage, 0, Answer(""), arrival.time)
-        record.answer = commands.carry_out(command, room.session)
-        if command == Command("new", "") and self._profile.bare_reset_calls_model:
+        record.answer = commands.carry_out(command, room.session, self._profile)
+        if command.name == "new" and self._profile.bare_reset_calls_model:
             room.meter.count(record.usage, 0, Answer(""), arrival.time)
             room.session.owes_first_note = False
-        return "command", False
+        return "command"
 
     def _keep_agent_line(self, room: Room, arrival: Arrival) -> None:
         room.session.resume(arrival.time)
@@ -136,11 +158,12 @@ class Gateway:
                 session,
                 Meter(self._cost_model, self._profile, session.transcript),
             )
+        is_self_chat = not chat.is_group and settings.is_self_chat(chat.id, self._intake.directory.bot_number)
         self._rooms[arrival.chat] = room = Room(
             venue_of(arrival.chat, chat, header, settings),
             Pending(settings.history_limit(chat.agent_id).value),
             *self._sessions[chat.session_key],
-            settings.response_prefix(chat.agent_id),
+            settings.response_prefix(chat.agent_id, is_self_chat=is_self_chat),
             arrival.chat in self._intake.chats_with_agent_lines,
         )
         return room

@@ -40,6 +40,7 @@ class Intake:
         self.reasons: list[Reason] = []
         self._settings = settings
         self._group_ids = group_ids
+        self._unread_bodies = ("",) if settings.profile.reads_polls else ("", content.POLL)
 
         debouncer = Debouncer(settings.debounce_ms.value, settings.profile)
         admitted = self._admit(messages)
@@ -96,7 +97,7 @@ class Intake:
         if message.id in door.seen_ids:
             return "duplicate"
         door.seen_ids.add(message.id)
-        return refusal or (None if body else "no_body")
+        return refusal or ("no_body" if body in self._unread_bodies else None)
 
     def _open(self, chat: str) -> _Door:
         self.chats[chat] = routing.route(self._settings, self.directory, self._group_ids.get(chat, chat))

@@ -19,6 +19,7 @@ class Person:
 class Directory:
     def __init__(self, header: Header) -> None:
         bot = header.bot
+        self._is_export = header.from_export
         self.bot_number = phone_number(bot.number or "")
         self._numbers = {_without_device(lid): phone_number(number) for lid, number in header.lids.items()}
         if bot.lid and self.bot_number:
@@ -34,8 +35,9 @@ class Directory:
     def person(self, who: str, name: str | None) -> Person:
         number = self.number(who)
         is_only_a_name = number is None and not who.endswith("@lid")
-        name = (name or "").strip() or (who if is_only_a_name else None)
-        if name and phone_number(name):
+        if not name or name.isspace():
+            name = who if is_only_a_name else None
+        if name and self._is_export and phone_number(name):
             name = None  # an export shows an unsaved contact's number in place of a name
         return Person(
             number or who, number, name, label(name, number) or who, self.is_bot(who), is_only_a_name

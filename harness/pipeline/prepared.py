@@ -1,11 +1,12 @@
 """A chat, taken as far through the pipeline as it can go before patterns, limits and activation matter."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 
 from harness.config import Settings
 from harness.messages import Header, Message
 from harness.patterns import PatternTimeout
-from harness.pipeline.commands import Command, find_command, might_hold_command
+from harness.pipeline.command_syntax import Command, find_command, might_hold_command
 from harness.pipeline.intake import Intake
 from harness.pipeline.pings import PingFinder, runaway
 from harness.pipeline.record import Record
@@ -43,13 +44,20 @@ class PreparedChat:
         patterns = {
             name: settings.working_patterns(chat.agent_id) for name, chat in self.intake.chats.items()
         }
+        chats, bot_number = self.intake.chats, self.intake.directory.bot_number
         found = {}
         for arrival in self._possible_commands:
             try:
-                command = find_command(arrival.searchable, patterns[arrival.chat])
+                command = find_command(
+                    arrival.searchable,
+                    patterns[arrival.chat],
+                    bot_number,
+                    settings.profile,
+                    is_group=chats[arrival.chat].is_group,
+                )
             except PatternTimeout as error:
                 raise runaway(error, arrival) from None
             if command:
                 is_held = hold_activation and command.name == "activation"
-                found[arrival.seq] = Command(command.name, "") if is_held else command
+                found[arrival.seq] = replace(command, argument="") if is_held else command
         return found

@@ -9,7 +9,7 @@ from typing import Literal
 from harness.messages import Activation
 
 Outcome = Literal["dropped", "stored", "merged", "command", "replied", "silent"]
-PingRoute = Literal["tap", "pattern", "number", "quote"]
+PingRoute = Literal["tap", "pattern", "number", "quote", "command"]
 Reason = Literal[
     "broadcast",
     "own_message",

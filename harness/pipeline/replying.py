@@ -9,7 +9,7 @@ from harness.pipeline.arrival import Arrival
 from harness.pipeline.costs import chars_of
 from harness.pipeline.record import Reason, TurnRecord, Usage
 from harness.pipeline.room import Room
-from harness.pipeline.silence import HEARTBEAT_TOKEN, shows_token, text_to_send
+from harness.pipeline.silence import is_heartbeat_answer, shows_token, text_to_send
 from harness.pipeline.transcript import Entry
 from harness.pipeline.turn import Answer, Responder, Turn
 
@@ -39,9 +39,9 @@ class Replier:
 
         usage = Usage()
         answer, text = self._ask(turn, room, usage, prompt_chars)
-        if text is None and is_required and answer.text.strip() not in (HEARTBEAT_TOKEN, ""):
+        if text is None and is_required and not is_heartbeat_answer(answer.text):
             answer, text = self._ask(replace(turn, attempt=2), room, usage, prompt_chars)
-        notice = text is None and is_required and bool(answer.text.strip())
+        notice = text is None and is_required
         record = TurnRecord(
             seq=arrival.seq,
             order=arrival.order,
@@ -78,7 +78,7 @@ class Replier:
                 "It must return text or an Answer; for silence, 'NO_REPLY'."
             )
         room.meter.count(usage, prompt_chars, answer, turn.time)
-        return answer, text_to_send(answer.text, lenient=self._profile.lenient_silence)
+        return answer, text_to_send(answer.text, self._profile)
 
     def _requires_reply(self, arrival: Arrival, is_called_on: bool) -> bool:
         if not self._profile.requires_reply or arrival.kind == "heartbeat":

@@ -1,7 +1,7 @@
 """Which agent and which session a chat belongs to."""
 
 from harness.config import Settings, schema
-from harness.config.settings import DEFAULT_ACCOUNT
+from harness.config.settings import DEFAULT_ACCOUNT, agent_id_of
 from harness.messages import phone_number
 from harness.pipeline.people import Directory
 from harness.pipeline.record import ChatRecord
@@ -30,7 +30,7 @@ def default_agent(settings: Settings) -> str:
 
 def _bound_agent(settings: Settings, peer: str, is_group: bool) -> str | None:
     ranked = [
-        (rank, position, binding.agent_id.strip().lower())
+        (rank, position, agent_id_of(binding.agent_id, settings.profile))
         for position, binding in enumerate(settings.root.bindings)
         if (rank := _rank(settings, binding.match, peer, is_group)) is not None
     ]
@@ -42,13 +42,14 @@ def _bound_agent(settings: Settings, peer: str, is_group: bool) -> str | None:
 
 def _rank(settings: Settings, match: schema.Match, peer: str, is_group: bool) -> int | None:
     """How closely a binding fits, lowest first; None if it doesn't apply."""
-    account = (match.account_id or DEFAULT_ACCOUNT).strip().lower()
+    account = (match.account_id or "").strip().lower() or DEFAULT_ACCOUNT
     if match.channel.strip().lower() != "whatsapp" or account not in ("*", settings.account_id):
         return None
     if match.peer is None:
         return 3 if account == "*" else 2
     if match.peer.kind.lower() not in _PEER_KINDS[is_group]:
         return None
-    if (phone_number(match.peer.id) or match.peer.id.strip()) == peer:
+    written = match.peer.id.strip()
+    if written == peer or (not settings.profile.binds_peer_as_written and phone_number(written) == peer):
         return 0
-    return 1 if match.peer.id == "*" and settings.profile.binds_wildcard_peer else None
+    return 1 if written == "*" and settings.profile.binds_wildcard_peer else None

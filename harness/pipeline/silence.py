@@ -2,37 +2,55 @@
 
 import re
 
+import regex
+
 from harness.patterns import trim
+from harness.patterns.text import words
+from harness.profiles import Profile
 
 SILENT_TOKEN = "NO_REPLY"
 HEARTBEAT_TOKEN = "HEARTBEAT_OK"
 
 _ANY_CASE = re.compile(SILENT_TOKEN, re.IGNORECASE)
-_DRESSED_UP = re.compile(r"[\W_]*+(?:NO_REPLY[\W_]*+)+", re.IGNORECASE)
-_AS_JSON = re.compile(r'\{\s*"action"\s*:\s*"NO_REPLY"\s*\}', re.IGNORECASE)
-_LEADING = re.compile(r"\A(?:NO_REPLY\s+)+", re.IGNORECASE)
+_DRESSED_UP = regex.compile(r"\p{P}*+\s*+NO_REPLY(?:\s++NO_REPLY)*+\s*+\p{P}*+", regex.IGNORECASE)
+_AS_JSON = re.compile(r'\{\s*"action"\s*:\s*"\s*NO_REPLY\s*"\s*\}')
+# Followed by a space or by punctuation, a leading token is taken for part of the sentence.
+_LEADING = re.compile(r"\ANO_REPLY(?:\s*+NO_REPLY)*+(?:(?=[^\W_])|(?=\s*[\r\n]))", re.IGNORECASE)
+# These search from the end, so that a long run of white space is crossed only once.
+_TRAILING = regex.compile(r"(?r)(?:\s+|\*+)NO_REPLY\Z")
+_TRAILING_RUN = regex.compile(r"(?r)(?:\s+|\*+)NO_REPLY(?:\s+NO_REPLY)*\Z", regex.IGNORECASE)
+_TRAILING_HEARTBEAT = re.compile(r"HEARTBEAT_OK(\W{0,4})\Z", re.ASCII)
 
 
-def text_to_send(output: str, *, lenient: bool) -> str | None:
+def text_to_send(output: str, profile: Profile) -> str | None:
     """What is left to send of the model's output, or None if it is silence."""
     text = trim(output)
+    if profile.strips_heartbeat_token and HEARTBEAT_TOKEN in text:
+        text = _without_heartbeat_tokens(text)
     if text in (SILENT_TOKEN, HEARTBEAT_TOKEN):
         return None
     if not shows_token(text):
         return text or None
-    if lenient:
-        if _DRESSED_UP.fullmatch(text) or _AS_JSON.fullmatch(text):
-            return None
-        text = _LEADING.sub("", text)
-    return _without_trailing_token(text) or None
+    if not profile.lenient_silence:
+        return trim(_TRAILING.sub("", text, count=1)) or None
+    if _DRESSED_UP.fullmatch(text) or _AS_JSON.fullmatch(text):
+        return None
+    return trim(_TRAILING_RUN.sub("", _LEADING.sub("", text), count=1)) or None
 
 
 def shows_token(text: str) -> bool:
     return "_" in text and _ANY_CASE.search(text) is not None
 
 
-def _without_trailing_token(text: str) -> str:
-    rest = text.removesuffix(SILENT_TOKEN)
-    if rest != text and (rest[-1:] == "*" or rest[-1:].isspace()):
-        return trim(rest.rstrip("*"))
-    return text
+def is_heartbeat_answer(output: str) -> bool:
+    return trim(output) == HEARTBEAT_TOKEN
+
+
+def _without_heartbeat_tokens(text: str) -> str:
+    """Tokens are taken off both ends, and what had one loses its line breaks."""
+    rest = text
+    while rest.startswith(HEARTBEAT_TOKEN):
+        rest = trim(rest.removeprefix(HEARTBEAT_TOKEN))
+    while token := _TRAILING_HEARTBEAT.search(rest):
+        rest = trim(rest[: token.start()]) + trim(token[1])
+    return text if rest == text else " ".join(words(rest))

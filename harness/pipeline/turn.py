@@ -15,7 +15,7 @@ from harness.pipeline.transcript import Entry
 
 @dataclass(frozen=True, slots=True)
 class Answer:
-    """A model's text, with the server's token counts where it gave them. Empty text is no answer at all."""
+    """A model's text, with the server's token counts where it gave them. Empty text is a failed answer."""
 
     text: str
     input_tokens: int | None = None

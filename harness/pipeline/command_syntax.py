@@ -1,0 +1,114 @@
+"""What counts as a slash command.
+
+A release reads a group message twice. Its gate decides whether the message is heard, and knows only the
+patterns and the bot's number. Its command handlers come later, and also look past taps.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from harness.patterns import Pattern, trim
+from harness.patterns.text import words
+from harness.profiles import Profile
+
+_ALIASES = {"v": "verbose", "t": "think", "thinking": "think", "reset": "new"}
+_ACTIVE = ("activation", "status", "verbose", "think", "new", "compact")
+_INERT = ("help", "commands", "model", "stop", "whoami", "usage", "reasoning")
+_NAMES = {name: name for name in (*_ACTIVE, *_INERT)} | _ALIASES
+
+# Both releases answer these without the model, though the manual's chapter on groups leaves them out.
+_UNLISTED_ALIASES = {"id": "whoami", "reason": "reasoning", "elev": "elevated"}
+_UNLISTED = (
+    *("agents", "allowlist", "approve", "context", "elevated", "exec", "fast", "models", "queue"),
+    *("send", "session", "subagents", "tools", "tts"),
+)
+_ALL_NAMES = _NAMES | {name: name for name in _UNLISTED} | _UNLISTED_ALIASES
+
+_WITHOUT_ARGUMENT = ("help", "commands", "stop", "whoami", "agents")
+_ONE_WORD_DIRECTIVES = ("think", "verbose", "reasoning", "model", "elevated", "fast")
+_DIRECTIVES = (*_ONE_WORD_DIRECTIVES, "exec", "queue")
+
+_COMMAND = re.compile(r"/([a-z]+)(?:[\s:](.*))?", re.DOTALL)
+_MODE = re.compile(r"[a-z]*")
+_LEADING_TAP = re.compile(r"\A@[0-9]+")
+_TAP = re.compile(r"@\+?[0-9]+")
+
+
+@dataclass(frozen=True, slots=True)
+class Command:
+    name: str
+    argument: str
+    has_text: bool = False  # more words follow than it can use, and they are for the agent
+    is_text_from_members: bool = False  # nothing stops it on its way to the agent
+    needs_ping: bool = False  # even from an owner, since the gate doesn't see it
+    is_for_owners_only: bool = False  # the gate stores it when it is anyone else's
+
+
+def might_hold_command(searchable: str) -> bool:
+    return "/" in searchable
+
+
+def starts_with_command(searchable: str, profile: Profile) -> bool:
+    """What the debouncer asks, before any mention has been removed."""
+    if not searchable.startswith("/"):
+        return False
+    return _parse(searchable.partition("\n")[0], profile) is not None
+
+
+def find_command(
+    searchable: str, patterns: Sequence[Pattern], bot_number: str | None, profile: Profile, *, is_group: bool
+) -> Command | None:
+    """The command that a message is, once what calls on the bot is removed from it."""
+    if not profile.reads_commands_twice:
+        return _parse(_LEADING_TAP.sub("", trim(_without(patterns, searchable))), profile)
+    for_gate = for_handlers = searchable
+    if is_group:
+        for_gate = for_handlers = _without(patterns, searchable)
+        if bot_number:
+            for_gate = for_gate.replace(bot_number, " ").replace(bot_number.removeprefix("+"), " ")
+        for_handlers = _TAP.sub(" ", for_handlers)
+        if bot_number:
+            for_handlers = for_handlers.replace(bot_number, " ")
+    command, at_gate = _parse(for_handlers, profile), _parse(for_gate, profile)
+    if command is None:
+        return None
+    has_no_handler = command.name in _DIRECTIVES or (command.name == "activation" and command.has_text)
+    # A last check catches those too, but only when they are written in their standard form.
+    is_standard = searchable == f"/{command.name} {command.argument}".rstrip()
+    return replace(
+        command,
+        is_text_from_members=has_no_handler and not is_standard,
+        needs_ping=at_gate is None,
+        is_for_owners_only=at_gate is not None and at_gate.is_for_owners_only,
+    )
+
+
+def _without(patterns: Sequence[Pattern], text: str) -> str:
+    for pattern in patterns:
+        text = pattern.remove(text)
+    return text
+
+
+def _parse(text: str, profile: Profile) -> Command | None:
+    match = _COMMAND.fullmatch(trim(text))
+    names = _ALL_NAMES if profile.knows_unlisted_commands else _NAMES
+    if match is None or match[1] not in names:
+        return None
+    name, argument = names[match[1]], " ".join(words(trim(match[2] or "").removeprefix(":")))
+    if profile.checks_command_arguments and argument and not _takes_argument(name, profile):
+        return None
+    has_text = profile.checks_command_arguments and _has_text(name, argument)
+    return Command(name, argument, has_text, is_for_owners_only=name == "activation" and not has_text)
+
+
+def _takes_argument(name: str, profile: Profile) -> bool:
+    return profile.status_takes_argument if name == "status" else name not in _WITHOUT_ARGUMENT
+
+
+def _has_text(name: str, argument: str) -> bool:
+    if name == "new":
+        return bool(argument)
+    if name == "activation":
+        return not _MODE.fullmatch(argument)
+    return name in _ONE_WORD_DIRECTIVES and " " in argument
