@@ -85,17 +85,17 @@ def _with_optional_ornaments(name: str) -> Node:
     runs = [list(run) for _, run in groupby(_GRAPHEME.findall(name), _is_letter)]
     if not any(_is_letter(run[0]) for run in runs):
         return _whole_words(_literal(name))
-    before = _ornaments(runs.pop(0)) if _is_ornamental(runs[0]) else []
-    after = _ornaments(runs.pop()) if _is_ornamental(runs[-1]) else []
+    before = series(*_ornaments(runs.pop(0))) if _is_ornamental(runs[0]) else None
+    after = series(*_ornaments(runs.pop())) if _is_ornamental(runs[-1]) else None
     core = series(*(_gap(run) if _is_ornamental(run) else _spaced("".join(run)) for run in runs))
-    return _whole_words(core, series(*before), series(*after))
+    return _whole_words(core, before, after)
 
 
-def _whole_words(core: Node, opening: Node = NOTHING, closing: Node = NOTHING) -> Node:
+def _whole_words(core: Node, opening: Node | None = None, closing: Node | None = None) -> Node:
     """An ornament doesn't separate words: with the name "Nova🦞", "nova🦞s" is still another word."""
-    lead = NOTHING if opening == NOTHING else choice(series(opening, _ANY_SPACE), NOTHING)
+    lead = NOTHING if opening is None else choice(series(opening, _ANY_SPACE), NOTHING)
     start = choice(_literal("@"), Look(series(_WORD_CHARACTER, lead), behind=True, negated=True))
-    if closing == NOTHING:
+    if closing is None:
         return series(start, lead, core, _WORD_ENDS)
     tail = series(_ANY_SPACE, closing)
     bare_end = series(_WORD_ENDS, Look(series(tail, _WORD_CHARACTER), negated=True))
@@ -112,7 +112,7 @@ def _gap(run: list[str]) -> Node:
 
 
 def _ornaments(run: list[str]) -> list[Node]:
-    return [_literal(grapheme) for grapheme in run if trim(grapheme.translate(_JOINERS))]
+    return [_literal(grapheme) for grapheme in run if trim(grapheme) and grapheme.translate(_JOINERS)]
 
 
 def _is_letter(grapheme: str) -> bool:

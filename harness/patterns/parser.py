@@ -14,10 +14,10 @@ from harness.patterns.tree import (
     Backreference,
     Capture,
     Chars,
-    Choice,
     Look,
     Node,
     Repeat,
+    Series,
     choice,
     series,
     walk,
@@ -26,6 +26,7 @@ from harness.patterns.tree import (
 _CAPTURE = r"\((?:\?<(?![=!])(?P<name>[^>]*)>|(?!\?))"
 _CAPTURE_OR_SKIPPED = re.compile(rf"{ESCAPE}|{CLASS}|(?P<capture>{_CAPTURE})", re.DOTALL)
 _ANCHORS = {"^": Anchor.START, "$": Anchor.END, r"\b": Anchor.WORD_EDGE, r"\B": Anchor.NO_WORD_EDGE}
+_PLAIN = (Anchor, Capture, Chars, Series)
 _ENDLESS = 2**31 - 1  # Node.js reads any count from here up as "no limit"
 
 
@@ -62,9 +63,11 @@ class _Parser:
         tree = self._branches()
         if self._scanner.peek():
             raise InvalidSyntaxError("a `)` closes no group")
-        # Beside a `|`, Node.js 24 applies the flag to the wrong branches, in ways that follow no rule.
-        if self._minds_case and any(isinstance(node, Choice | Backreference) for node in walk(tree)):
-            raise PatternError("it has a `(?-i:` group together with a `|` or a backreference")
+        # Node.js 24 lets that flag leak into other parts of all but the plainest patterns.
+        if self._minds_case and not all(isinstance(node, _PLAIN) for node in walk(tree)):
+            raise PatternError(
+                "it has a `(?-i:` group together with a `|`, a quantifier, a lookaround or a backreference"
+            )
         return tree
 
     def _branches(self) -> Node:

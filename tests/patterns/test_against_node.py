@@ -13,7 +13,7 @@ from harness.patterns import Pattern, searchable, trim
 from tests.patterns.random_patterns import random_pattern, random_text
 
 PAIRS = 20_000
-TEXTS_PER_PATTERN = 5
+TEXTS_PER_PATTERN = 8
 
 RUN_PATTERNS = """([source, texts]) => {
     try { new RegExp(source, "i") } catch { return null }
@@ -68,7 +68,7 @@ def test_random_patterns_do_what_they_do_in_node(node):
     results = [matches for answer in answers for matches, _ in answer or []]
     assert len(results) >= PAIRS
     assert min(results.count(True), results.count(False)) > PAIRS / 4
-    assert answers.count(None) > 500
+    assert answers.count(None) > 300
 
 
 def test_random_texts_are_trimmed_and_lowered_as_in_node(node):

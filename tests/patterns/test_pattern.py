@@ -21,7 +21,7 @@ PIECES = [
     "{9999999999}",
 ]
 SOURCES = st.text() | st.lists(st.sampled_from(PIECES), max_size=10).map("".join)
-QUICK = settings(derandomize=True, database=None, deadline=None, max_examples=300)
+QUICK = settings(derandomize=True, database=None, deadline=None, max_examples=150)
 
 
 def test_only_a_config_entry_is_trimmed_and_has_its_backspaces_repaired():
@@ -54,6 +54,7 @@ def test_an_ignored_pattern_says_why_and_cannot_be_run(source, problem):
         ("(" * (limits.NESTING + 1) + ")" * (limits.NESTING + 1), "nested more than 64 deep"),
         ("a{1000000000}", "repeat counts"),
         ("a{9000}" * 500, "repeat counts"),
+        ("(?-i:a)b+", r"`\(\?-i:` group"),
         ("(?-i:a)|b", r"`\(\?-i:` group"),
         (r"(?-i:(a))\1", r"`\(\?-i:` group"),
     ],

@@ -9,6 +9,7 @@ from harness.patterns.safety import Hazard, find_hazard
 from harness.patterns.text import escape
 from harness.patterns.tokens import CLASS, ESCAPE, quantifier, tokens
 
+_MOST_REPAIRS = 20
 _ROUNDS_WRITTEN_OUT = 4
 _ROUNDS_COUNTED = 20
 _LOOP_IN_A_GROUP = regex.compile(rf"\((?:\?:)?(?P<atom>{ESCAPE}|{CLASS}|[^()|])(?P<repeat>[*+])\)")
@@ -48,12 +49,15 @@ def matches_everything(source: str) -> Mistake | None:
 
 
 def _made_safe(source: str) -> str | None:
-    while hazard := find_hazard(source):
+    for _ in range(_MOST_REPAIRS):
+        hazard = find_hazard(source)
+        if hazard is None:
+            return source
         replacement = _without_hazard(hazard)
         if replacement is None or len(source) > limits.PATTERN_LENGTH:
             return None
         source = hazard.before + replacement + hazard.after
-    return source
+    return None
 
 
 def _without_hazard(hazard: Hazard) -> str | None:
