@@ -6,6 +6,7 @@ from typing import NamedTuple
 from harness.patterns import trim
 from harness.pipeline.silence import HEARTBEAT_TOKEN, SILENT_TOKEN, text_to_send
 from harness.pipeline.turn import Answer
+from harness.profiles import PROFILES
 
 _TAG = "(?:think|thinking|thought|reasoning)"
 _REASONING = re.compile(rf"<({_TAG})>.*?(?:</\1>|\Z)", re.DOTALL | re.IGNORECASE)
@@ -51,7 +52,7 @@ class Completion(NamedTuple):
 
 
 def _may_be_silence(start: str) -> bool:
-    if text_to_send(start, lenient=True) is None:
+    if any(text_to_send(start, profile) is None for profile in PROFILES.values()):
         return True
     letters = _letters(start)
     if not letters:

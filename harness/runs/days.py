@@ -56,7 +56,7 @@ def play_days(
     days: Sequence[Sequence[Arrival]], play: Player, record: Record, *, parallel: int, progress: bool | None
 ) -> None:
     """Complete `record`, alike whichever day finishes first."""
-    # The lists with an item for each message stay shared: no two days write to the same place in them.
+    # What is kept by `seq` from the start stays shared, as no two days write to the same place in it.
     parts = [replace(record, commands={}, agent_lines={}, turns=[], sessions=[], evicted=0) for _ in days]
     shown = partial(with_progress, label="Replaying", total=sum(map(len, days)), show=progress)
     if parallel == 1:
@@ -74,6 +74,7 @@ def play_days(
         record.turns += part.turns
         record.sessions += part.sessions
         record.evicted += part.evicted
+    record.pings = dict(sorted(record.pings.items()))  # commands add theirs as they are played
 
 
 class _Crew:

@@ -13,12 +13,15 @@ from harness.responders.chat_model import ChatModelResponder
 from harness.runs.replayer import Replayer
 from harness.wording import counted
 
-_TYPICAL_REPLY_CHARS = 200
+_Habit = Callable[[Turn], int]  # how many characters a model would reply with; 0 for silence
+
+_TERSE, _TYPICAL = 8, 200
 # What the model answers decides the later requests, so the run is rehearsed with each extreme.
-_HABITS: tuple[Callable[[Turn], bool], ...] = (
-    lambda turn: True,  # always replies
-    lambda turn: turn.attempt > 1,  # replies when the gateway insists
-    lambda turn: False,  # never replies
+_HABITS: tuple[_Habit, ...] = (
+    lambda turn: _TERSE,
+    lambda turn: _TYPICAL,
+    lambda turn: _TYPICAL if turn.attempt > 1 else 0,
+    lambda turn: 0,
 )
 
 
@@ -73,11 +76,11 @@ def forecast_for(
 class _Rehearsal:
     """A responder that answers from the cache where it can, and otherwise notes the request and guesses."""
 
-    def __init__(self, responder: ChatModelResponder, would_reply: Callable[[Turn], bool]) -> None:
+    def __init__(self, responder: ChatModelResponder, habit: _Habit) -> None:
         self.cached: set[str] = set()
         self._needed: list[tuple[str, int]] = []
         self._responder = responder
-        self._would_reply = would_reply
+        self._habit = habit
 
     def __call__(self, turn: Turn) -> str | Answer:
         request = self._responder.request_for(turn)
@@ -86,7 +89,8 @@ class _Rehearsal:
             self.cached.add(digest)
             return completion.answer
         self._needed.append((digest, request.chars))
-        return digest.ljust(_TYPICAL_REPLY_CHARS, ".") if self._would_reply(turn) else SILENT_TOKEN
+        chars = self._habit(turn)
+        return digest[:chars].ljust(chars, ".") or SILENT_TOKEN  # unlike any answer that is cached
 
     def request_sizes(self) -> list[int]:
         """In characters. With a cache, a request that recurs is made once."""
