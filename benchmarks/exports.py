@@ -80,8 +80,8 @@ def has_chat_miner() -> bool:
     return True
 
 
-def main() -> int:
-    """Returns 1 if the target is missed."""
+def main() -> bool:
+    """Whether the target held, as far as it could be measured."""
     compare = has_chat_miner()
     ratios = []
     with tempfile.TemporaryDirectory() as folder:
@@ -97,8 +97,8 @@ def main() -> int:
                 print(f"  ratio       {ratios[-1]:6.1f}    (target: {TARGET_RATIO} or more)")
     if not compare:
         print(_INSTALL)
-    return int(any(ratio < TARGET_RATIO for ratio in ratios))
+    return all(ratio >= TARGET_RATIO for ratio in ratios)
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(not main())

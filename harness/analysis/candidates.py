@@ -31,16 +31,17 @@ def _stem(stem: str) -> str:
     return rf"\b{stem}" if stem.isascii() else escape(stem)
 
 
-def _opening(word: str) -> str:
-    return "^" + regex.sub(r"\A(?:\\b|\(\?<!\[.*?\]\))", "", whole_word(word))
+def _starting_with(word: str) -> str:
+    """The whole word, for a place where it is known to start."""
+    return regex.sub(r"\A(?:\\b|\(\?<!\[.*?\]\))", "", whole_word(word))
 
 
 # In order of preference, for cues that do equally well.
 _PATTERNS: dict[str, Callable[[str], str]] = {
     "word": whole_word,
     "sign": lambda sign: f"^{escape(sign)}",
-    "opening": _opening,
-    "at": lambda word: "@" + _opening(word).removeprefix("^"),
+    "opening": lambda word: f"^@?{_starting_with(word)}",
+    "at": lambda word: f"@{_starting_with(word)}",
     "anywhere": escape,
     "stem": _stem,
 }

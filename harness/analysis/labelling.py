@@ -6,7 +6,6 @@ random, and a label is weighted by how many messages of its stratum it stands fo
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -154,11 +153,10 @@ class Labelling:
 def _interleaved(strata: dict[str, list[int]]) -> list[int]:
     """Wherever labelling stops, each stratum has had about its share."""
 
-    def turns() -> Iterator[tuple[float, int]]:
-        for stratum, seqs in strata.items():
-            yield from ((place / SHARES.get(stratum, 1), seq) for place, seq in enumerate(seqs))
-
-    return [seq for _, seq in sorted(turns())]
+    due = {
+        seq: place / SHARES.get(name, 1) for name, seqs in strata.items() for place, seq in enumerate(seqs)
+    }
+    return sorted(due, key=due.__getitem__)
 
 
 def _labels_path(dataset: Dataset, path: StrPath | None) -> Path:
@@ -166,8 +164,7 @@ def _labels_path(dataset: Dataset, path: StrPath | None) -> Path:
         raise HarnessError(f"{path}: the name of a labels file must end in .json.")
     if path is not None:
         return user_path(path)
-    if dataset.path is None or bundled.is_bundled(dataset.path):
-        raise HarnessError(
-            f"{dataset.name}: has no file of yours to keep labels beside. Give path= or --labels."
-        )
-    return label_files.beside(dataset.path)
+    if dataset.path is None:
+        raise HarnessError(f"{dataset.name}: has no file to keep labels beside. Give path= or --labels.")
+    beside = label_files.beside(dataset.path)
+    return Path(beside.name) if bundled.is_bundled(dataset.path) else beside  # never inside the package

@@ -1,6 +1,5 @@
 """Every analysis of one chat and config, and the changes that they support. The report shows this."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -136,10 +135,6 @@ class Study:
             activation.by_mode(self.replayer, lambda _: SILENT_TOKEN, self.prices),
             activation.by_mode(self.replayer, lambda _: _TYPICAL_REPLY, self.prices),
         )
-
-    def cost_range(self, mode: str, column: str) -> tuple[float, float] | None:
-        low, high = sorted(float(table[column][mode]) for table in self.cost_bounds)
-        return None if math.isnan(low) else (low, high)
 
     @cached_property
     def eagerness(self) -> pd.DataFrame | None:

@@ -14,7 +14,7 @@ from harness.chats.dates import DateOrder
 from harness.chats.labels import beside, read_labels, with_labels
 from harness.chats.whatsapp import read_export
 from harness.errors import DatasetError
-from harness.files import StrPath, user_path
+from harness.files import StrPath
 from harness.memory import collector_paused
 from harness.progress import with_progress
 
@@ -47,7 +47,8 @@ def load_dataset(
         if labels is None and dataset is not source and dataset.path and beside(dataset.path).is_file():
             labels = beside(dataset.path)
         if labels is not None:
-            dataset = with_labels(dataset, read_labels(user_path(labels)), user_path(labels))
+            labels_path = bundled.locate(labels, (".csv",))
+            dataset = with_labels(dataset, read_labels(labels_path), labels_path)
         if since or until:
             dataset = options.between(dataset, since, until)
         if numbers:

@@ -22,6 +22,8 @@ def convert(
     force: Annotated[bool, Option("--force", help="Replace the file if it exists.")] = False,
 ) -> None:
     """Convert any chat to a dataset file."""
+    if user_path(out).suffix.lower() not in (".jsonl", ".csv"):
+        raise HarnessError(f"{out}: the name must end in .jsonl or .csv.")
     if user_path(out).exists() and not force:
         raise HarnessError(f"{out}: exists, and may hold labels. Choose another name, or give --force.")
     dataset = chat.load(source)

@@ -65,12 +65,13 @@ def run(
     for entry in played.log() if verbose else ():
         say(entry + "\n")
     say(played.summary())
-    if out:
-        played.save(out)
-        say(f"Saved in {out}")
 
     failures = gate.against_thresholds(result_of(played), **asdict(thresholds))
     failures += gate.against_baseline(result_of(earlier), result_of(played)) if earlier else []
+    # Saving a failed run over its baseline would make the next one pass.
+    if out and not (failures and baseline and user_path(out).resolve() == user_path(baseline).resolve()):
+        played.save(out)
+        say(f"Saved in {out}")
     for failure in failures:
         say(f"\nFailed: {failure.headline}")
         for seq, note in list(failure.messages.items())[:_MOST_LISTED]:

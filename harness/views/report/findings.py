@@ -1,6 +1,6 @@
 """The findings, in plain sentences. None rests on the stand-in's answers."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import pandas as pd
@@ -39,22 +39,19 @@ class Findings:
 
     def _waking(self) -> Iterator[str]:
         study, score = self._study, self._study.score
-        mode = "" if study.tuner is study.replayer else "In mention mode, "
-        woke = (
-            f"woke for {len(study.current.record.turns):,} of "
-            f"{counted(len(study.current.dataset), 'message')}"
-        )
+        bot = "The bot" if study.tuner is study.replayer else "In mention mode, the bot"
+        size = len(study.current.dataset)
+        woke = f"woke for {len(study.current.record.turns):,} of {counted(size, 'message')}"
         if not score.labelled:
-            yield (
-                f"{mode + 'the' if mode else 'The'} bot {woke}. With no labels, "
-                "missed and false wakes are unknown."
-            )
+            yield f"{bot} {woke}. With no labels, missed and false wakes are unknown."
             return
-        among = "labelled " if score.labelled < 0.9 * len(study.current.dataset) else ""
+        if not score.wanted.any():
+            yield f"{bot} {woke}. No labelled message was meant for it; {len(score.false):,} of them woke it."
+            return
+        meant = counted(int(score.wanted.sum()), "labelled message")
         yield (
-            f"{mode + 'the' if mode else 'The'} bot missed {len(score.missed):,} of the "
-            f"{counted(int(score.wanted.sum()), among + 'message')} meant for it, and woke for "
-            f"{len(score.false):,} that were not. In all, it {woke}."
+            f"{bot} missed {len(score.missed):,} of the {meant} meant for it, "
+            f"and woke for {len(score.false):,} that were not. In all, it {woke}."
         )
         if len(score.blocked):
             yield (
@@ -102,10 +99,10 @@ class Findings:
                 f"are {now['others_turns']}."
             )
             return
+        opening = "With those patterns and" if study.better_patterns else "At"
         seen = (
-            f"At the history limit of {study.limit}, "
-            f"the bot sees all that it needs in {now['others_covered']:,} of "
-            f"the {now['others_turns']:,} turns that need someone else's line."
+            f"{opening} the history limit of {study.limit}, the bot sees all that it needs in "
+            f"{now['others_covered']:,} of the {now['others_turns']:,} turns that need someone else's line."
         )
         if study.better_limit is None:
             yield f"{seen} A higher limit would add little."
@@ -119,60 +116,50 @@ class Findings:
 
     def _always(self) -> Iterator[str]:
         study = self._study
-        span = "_per_day" if study.replayer.dataset.days else ""
-        unit = "a day" if span else "over this chat"
         if study.models:
-            yield from (self._with_model(name, table, span, unit) for name, table in study.modes.items())
+            yield from (self._with_model(name, table) for name, table in study.modes.items())
             return
-        wakes = study.cost_bounds[0]["wakes"]
+        wakes, notices = (study.cost_bounds[0][column] for column in ("wakes", "notices"))
         if not wakes["always"]:
             return
         yield (
-            f"In always mode the bot would wake {counted(wakes['always'], 'time')}, "
-            f"against {wakes['mention']:,} in "
-            "mention mode. How often it would reply depends on your model, which was not asked."
-        )
-        column, show, noun = (
-            ("cost", money, "in money")
-            if study.prices
-            else ("estimated_input_tokens", number, "input tokens")
-        )
-        always, mention = (
-            _range(study.cost_range(mode, column + span), show) for mode in ("always", "mention")
+            f"In always mode the bot would wake {counted(wakes['always'], 'time')}, against "
+            f"{wakes['mention']:,} in mention mode. How often it would reply depends on your model, "
+            "which was not asked."
         )
         yield (
-            f"Between a model that is always silent and one that always replies, always mode would cost an "
-            f"estimated {always} {noun} {unit}, and mention mode {mention}."
+            f"From a model that is always silent to one that always replies, {self._cost(study.cost_bounds)}."
         )
-        if study.cost_bounds[0]["notices"]["always"] > wakes["mention"]:
+        if notices["always"] > wakes["mention"]:
             yield (
                 "In always mode, this release would post a notice to the group each time the "
                 "model stays silent. "
                 f'Set {study.replayer.settings.allows_silence.key} to "allow" first.'
             )
 
-    def _with_model(self, name: str, table: pd.DataFrame, span: str, unit: str) -> str:
+    def _with_model(self, name: str, table: pd.DataFrame) -> str:
         mention, always = table.to_dict("records")
-        sample = " on a sample of days" if self._study.model_replayer is not self._study.replayer else ""
+        sample = " on a sample of days" if self._study.model_replayer.is_sample else ""
         noise = [counted(always["replies"], "reply", "replies")]
         if always["labelled"]:
             noise[0] += f" ({always['unwanted']:,} unwanted)"
         noise += [counted(always[f"{noun}s"], noun) for noun in ("notice", "leak") if always[f"{noun}s"]]
-
-        def cost(row: dict[Any, Any]) -> str:
-            return (
-                money(row["cost" + span])
-                if self._study.prices
-                else number(row["estimated_input_tokens" + span])
-            )
-
         return (
-            f"With {name}{sample}, always mode sends {listed(noise)}, "
-            f"against {mention['replies']:,} replies in "
-            f"mention mode. It costs an estimated {cost(always)} "
-            f"{'in money' if self._study.prices else 'input tokens'} "
-            f"{unit}, against {cost(mention)}."
+            f"With {name}{sample}, the group gets {listed(noise)} in always mode, "
+            f"against {mention['replies']:,} replies in mention mode; {self._cost([table])}."
         )
+
+    def _cost(self, tables: Sequence[pd.DataFrame]) -> str:
+        """What each mode costs, as a range if the tables differ."""
+        has_prices, has_days = self._study.prices is not None, self._study.replayer.dataset.days is not None
+        column = ("cost" if has_prices else "estimated_input_tokens") + ("_per_day" if has_days else "")
+        show, span = money if has_prices else number, "a day" if has_days else "over this chat"
+        always, mention = (
+            " to ".join(dict.fromkeys(map(show, sorted(table[column][mode] for table in tables))))
+            for mode in ("always", "mention")
+        )
+        unit = f"{span} at your prices" if has_prices else f"input tokens {span}"
+        return f"always mode costs an estimated {always} {unit}, and mention mode {mention}"
 
     def _release(self) -> Iterator[str]:
         if (changed := self._study.on_latest_release) is not None:
@@ -184,7 +171,3 @@ class Findings:
 
 def _tally(words: "pd.Series[Any]", counts: "pd.Series[Any]") -> str:
     return listed(f"“{word}” {count:,}" for word, count in zip(words, counts, strict=True))
-
-
-def _range(ends: tuple[float, float] | None, show: Callable[[float], str]) -> str:
-    return " to ".join(dict.fromkeys(map(show, ends or (0, 0))))

@@ -79,6 +79,7 @@ class Sections:
         )
         yield tables.pattern_table(study.pattern_scores)
         if is_labelled:
+            yield Paragraph("Here and below, brackets give 95% intervals.", "aside")
             yield Picture(
                 "patterns", "Precision and recall", plots.as_png(plots.plot_patterns, study.pattern_scores)
             )
@@ -175,9 +176,7 @@ class Sections:
         days = f" over {counted(dataset.days, 'day')}" if dataset.days else ", with no times"
         sampled = study.model_replayer.dataset
         sample = (
-            f", on a sample of {counted(len(sampled), 'message')}"
-            if study.model_replayer is not replayer
-            else ""
+            f", on a sample of {counted(len(sampled), 'message')}" if study.model_replayer.is_sample else ""
         )
         rows = [
             (

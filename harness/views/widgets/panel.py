@@ -1,6 +1,6 @@
 """What the widgets share: showing errors in place, paging, the profile switch and the JSON5 to paste."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, TypeVar
 
 import ipywidgets
@@ -102,8 +102,20 @@ class Panel(ipywidgets.VBox):  # type: ignore[misc]
     def _draw(self) -> None:
         raise NotImplementedError
 
+    def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
+        """Adds the results as they stand, for a notebook that is read with no kernel."""
+        still = as_html([Paragraph(repr(self).strip("<>"), "aside")]) + "".join(_html_in(self))
+        return {**super()._repr_mimebundle_(**options), "text/html": still}
+
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: run this cell in Jupyter to use the widget>"
+
+
+def _html_in(widget: Any) -> Iterator[str]:
+    if isinstance(widget, ipywidgets.HTML):
+        yield widget.value
+    for child in getattr(widget, "children", ()):
+        yield from _html_in(child)
 
 
 class Lab(Panel):
