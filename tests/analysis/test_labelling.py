@@ -1,0 +1,129 @@
+import csv
+from dataclasses import replace
+
+import pytest
+
+import harness
+from harness.analysis.labelling import SHARES, Labelling
+from harness.chats.labels import LabelSet, with_labels
+from harness.runs.replayer import Replayer
+from harness.runs.scores import score_wakes
+from tests.conftest import ROOT
+from tests.support import config, patterns
+
+
+@pytest.fixture
+def export(tmp_path):
+    path = tmp_path / "choir.txt"
+    path.write_bytes((ROOT / "datasets/choir.txt").read_bytes())
+    return path
+
+
+def start(export, settings="choir", **options):
+    return Labelling(harness.load_dataset(export, bot_name="Nova", **options), settings)
+
+
+def label(labelling, count):
+    labelling.save(
+        *(
+            replace(labelling.blank(seq), addressed=True, should_reply=False)
+            for seq in labelling.order[:count]
+        )
+    )
+
+
+def test_weights_add_up_to_the_chat_and_labels_load_with_it(export):
+    labelling = start(export)
+    label(labelling, 40)
+    messages = harness.load_dataset(export).messages.dropna(subset="addressed")
+    assert len(messages) == 40
+    assert messages["label_weight"].sum() == pytest.approx(len(labelling.order))
+
+
+def test_recall_is_withheld_until_every_stratum_has_a_label(export):
+    label(start(export), 2)
+    assert "recall is withheld" in harness.replay(export, "choir").summary()
+    label(start(export), len(SHARES))
+    assert "recall is withheld" not in harness.replay(export, "choir").summary()
+
+
+def test_the_order_survives_a_restart_with_other_patterns(export):
+    first = start(export)
+    label(first, 10)
+    assert start(export, config(messages=patterns("maestro"))).order == first.order
+
+
+def test_labels_survive_a_later_export(export):
+    label(start(export), 30)
+    before = harness.load_dataset(export).messages.dropna(subset="addressed")["text"].tolist()
+    export.write_text(export.read_text("utf-8") + "28/03/2026, 09:00 - Dev: one more\n", "utf-8")
+    assert (
+        harness.load_dataset(export, group="1@g.us").messages.dropna(subset="addressed")["text"].tolist()
+        == before
+    )
+
+
+def test_labelling_a_part_keeps_the_labels_of_the_rest(export):
+    label(start(export), 30)
+    part = start(export, since="2026-03-18")
+    part.save()
+    assert len(part.saved().labels) == 30
+
+
+def test_labels_make_the_round_trip_through_a_csv(export, tmp_path):
+    labelling, sheet = start(export), tmp_path / "sheet.csv"
+    labelling.save(
+        replace(
+            labelling.blank(labelling.order[0]), addressed=False, needs=(labelling.dataset.records[0].id,)
+        )
+    )
+    labelling.export_sheet(sheet, 20)
+    with sheet.open(encoding="utf-8-sig", newline="") as file:
+        rows = [row | {"addressed": row["addressed"] or "TRUE"} for row in csv.DictReader(file)]
+    with sheet.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.DictWriter(file, rows[0], delimiter=";")
+        writer.writeheader()
+        writer.writerows(rows)
+    direct = harness.load_dataset(export, labels=sheet)
+    assert labelling.import_sheet(sheet) == 20
+    assert harness.load_dataset(export).records == direct.records
+    assert (direct.messages["addressed"].sum(), direct.messages["needs"].notna().sum()) == (19, 1)
+    with pytest.raises(harness.HarnessError, match="may hold labels"):
+        labelling.export_sheet(sheet, 20)
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"), [("{", "not a labels file"), ('{"labels_version": 2}', "version 2")]
+)
+def test_a_labels_file_that_cannot_be_read_is_never_replaced(export, content, cause):
+    labelling = start(export)
+    labelling.path.write_text(content)
+    with pytest.raises(harness.HarnessError, match=cause):
+        label(labelling, 1)
+    assert labelling.path.read_text() == content
+
+
+def intervals_holding_the_truth(irc, tmp_path, tries):
+    """Label 200 messages of the helper seat, with the corpus's own labels as the answers."""
+    whole = harness.load_dataset(irc / "dev", seat="helper")
+    truth = whole.derive([line for line in whole.records if int(line.id.split(":")[1]) >= 1000])
+    blank = truth.derive(
+        [replace(line, addressed=None, should_reply=None, needs=None) for line in truth.records]
+    )
+    true_recall = score_wakes(Replayer(truth, config(), "2026.9").play()).recall.value
+    assert round(true_recall, 2) == 0.47
+    held = 0
+    for seed in range(tries):
+        labelling = Labelling(blank, config(), tmp_path / "unused.json", "2026.9", seed)
+        labels = [
+            replace(labelling.blank(seq), addressed=truth.records[seq].addressed)
+            for seq in labelling.order[:200]
+        ]
+        sample = with_labels(blank, LabelSet(1, labels, labelling.sizes()), labelling.path)
+        recall = score_wakes(Replayer(sample, config(), "2026.9").play()).recall
+        held += recall.low <= true_recall <= recall.high
+    return held
+
+
+def test_200_labels_give_an_honest_interval(irc, tmp_path):
+    assert intervals_holding_the_truth(irc, tmp_path, 100) >= 85
