@@ -47,6 +47,7 @@ class Profile:
     knows_level_synonyms: bool = False
     checks_command_arguments: bool = False
     status_takes_argument: bool = True
+    standard_command_in_any_case: bool = True
     reads_command_owners: bool = False
     command_owners_may_be_anyone: bool = False
     activation_needs_command_owner: bool = False
@@ -111,6 +112,7 @@ RELEASES = (
         inherits_quoted_taps=True,
         name_edges="ascii",
         status_takes_argument=False,
+        standard_command_in_any_case=False,
         command_owners_may_be_anyone=True,
         bare_reset_calls_model=True,
         resets_daily_by_default=True,

@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 
 from harness.patterns import Pattern, trim
 from harness.patterns.text import words
+from harness.pipeline.arrival import Arrival
 from harness.profiles import Profile
 
 _ALIASES = {"v": "verbose", "t": "think", "thinking": "think", "reset": "new"}
@@ -57,9 +58,10 @@ def starts_with_command(searchable: str, profile: Profile) -> bool:
 
 
 def find_command(
-    searchable: str, patterns: Sequence[Pattern], bot_number: str | None, profile: Profile, *, is_group: bool
+    arrival: Arrival, patterns: Sequence[Pattern], bot_number: str | None, profile: Profile, *, is_group: bool
 ) -> Command | None:
     """The command that a message is, once what calls on the bot is removed from it."""
+    searchable = arrival.searchable
     if not profile.reads_commands_twice:
         return _parse(_LEADING_TAP.sub("", trim(_without(patterns, searchable))), profile)
     for_gate = for_handlers = searchable
@@ -74,14 +76,19 @@ def find_command(
     if command is None:
         return None
     has_no_handler = command.name in _DIRECTIVES or (command.name == "activation" and command.has_text)
-    # A last check catches those too, but only when they are written in their standard form.
-    is_standard = searchable == f"/{command.name} {command.argument}".rstrip()
     return replace(
         command,
-        is_text_from_members=has_no_handler and not is_standard,
+        is_text_from_members=has_no_handler and not _is_standard(command, arrival, profile),
         needs_ping=at_gate is None,
         is_for_owners_only=at_gate is not None and at_gate.is_for_owners_only,
     )
+
+
+def _is_standard(command: Command, arrival: Arrival, profile: Profile) -> bool:
+    """A last check stops a member's command that has no handler, but only in its standard spelling."""
+    if arrival.searchable != f"/{command.name} {command.argument}".rstrip():
+        return False
+    return profile.standard_command_in_any_case or arrival.body.startswith(f"/{command.name}")
 
 
 def _without(patterns: Sequence[Pattern], text: str) -> str:

@@ -49,7 +49,7 @@ class PreparedChat:
         for arrival in self._possible_commands:
             try:
                 command = find_command(
-                    arrival.searchable,
+                    arrival,
                     patterns[arrival.chat],
                     bot_number,
                     settings.profile,

@@ -9,7 +9,7 @@ from harness.pipeline.arrival import Arrival
 from harness.pipeline.costs import chars_of
 from harness.pipeline.record import Reason, TurnRecord, Usage
 from harness.pipeline.room import Room
-from harness.pipeline.silence import is_heartbeat_answer, shows_token, text_to_send
+from harness.pipeline.silence import HEARTBEAT_TOKEN, shows_token, text_to_send
 from harness.pipeline.transcript import Entry
 from harness.pipeline.turn import Answer, Responder, Turn
 
@@ -39,7 +39,7 @@ class Replier:
 
         usage = Usage()
         answer, text = self._ask(turn, room, usage, prompt_chars)
-        if text is None and is_required and not is_heartbeat_answer(answer.text):
+        if text is None and is_required and HEARTBEAT_TOKEN not in answer.text:
             answer, text = self._ask(replace(turn, attempt=2), room, usage, prompt_chars)
         notice = text is None and is_required
         record = TurnRecord(

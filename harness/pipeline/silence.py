@@ -33,17 +33,13 @@ def text_to_send(output: str, profile: Profile) -> str | None:
         return text or None
     if not profile.lenient_silence:
         return trim(_TRAILING.sub("", text, count=1)) or None
-    if _DRESSED_UP.fullmatch(text) or _AS_JSON.fullmatch(text):
-        return None
-    return trim(_TRAILING_RUN.sub("", _LEADING.sub("", text), count=1)) or None
+    rest = trim(_TRAILING_RUN.sub("", _LEADING.sub("", text), count=1))
+    is_silence = _AS_JSON.fullmatch(text) or _DRESSED_UP.fullmatch(text) or _DRESSED_UP.fullmatch(rest)
+    return None if is_silence else rest or None
 
 
 def shows_token(text: str) -> bool:
     return "_" in text and _ANY_CASE.search(text) is not None
-
-
-def is_heartbeat_answer(output: str) -> bool:
-    return trim(output) == HEARTBEAT_TOKEN
 
 
 def _without_heartbeat_tokens(text: str) -> str:

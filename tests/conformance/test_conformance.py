@@ -35,7 +35,7 @@ def replayed(scenario: Path, profile: str) -> list[Facts]:
         profile=profile,
         responder=harness.RecordedResponder(),
     )
-    turns = {turn["seq"]: turn | {"history": []} for turn in rows(run.turns)}
+    turns: dict[int, Facts] = {turn["seq"]: turn | {"history": []} for turn in rows(run.turns)}
     for line in rows(run.context):
         turns[line["seq"]]["history"].append([line["sender"], line["body"]])
     return [
@@ -53,7 +53,7 @@ def checked_fields(recorded: Facts) -> set[str]:
 
 
 def comparable(facts: Facts, fields: set[str]) -> Facts:
-    picked = {field: facts.get(field) for field in fields}
+    picked: Facts = {field: facts.get(field) for field in fields}
     if picked.get("reply"):
         picked["reply"] = picked["reply"].replace("*", "")  # the gateway rewrites Markdown emphasis
     return picked
@@ -73,3 +73,24 @@ def test_harness_does_what_the_gateway_did(trace: Path) -> None:
     for recorded, actual in zip(recording, replay, strict=True):
         fields = checked_fields(recorded)
         assert comparable(actual, fields) == comparable(recorded, fields)
+
+
+@pytest.mark.parametrize(
+    ("scenario", "message_id", "promised"),
+    [
+        ("commands-from-members", "m10", {"reason": "activation_not_owner"}),  # behind a tap
+        ("commands-from-members", "m15", {"reason": "command_not_owner"}),  # a directive behind a pattern
+        ("commands-from-members", "m36", {"reason": "command"}),  # an owner left out of ownerAllowFrom
+        ("commands-from-group-senders", "m18", {"reason": "command"}),  # /new with more words
+        ("direct-open-to-all", "m2", {"reason": "direct_message"}),  # a LID with no known number
+        ("direct-own-number", "m1", {"reply": "answer 1"}),
+        ("routing-precedence", "m6", {"session_key": "agent:star:whatsapp:direct:+15555550101"}),
+        ("silence-token-forms", "m23", {"reply": "HEARTBEAT_OK all fine"}),
+    ],
+)
+def test_documented_profile_keeps_to_the_manual_where_a_release_does_not(
+    scenario: str, message_id: str, promised: Facts
+) -> None:
+    replay = {facts["id"]: facts for facts in replayed(Path(__file__).parent / scenario, "documented")}
+
+    assert comparable(replay[message_id], set(promised)) == promised
