@@ -63,7 +63,7 @@ def _mistakes(pattern: Pattern) -> list[Mistake]:
         if pattern.verdict == "empty"
         else "Put a backslash before each symbol meant as text."
     )
-    return [Mistake(f"The gateway ignores this pattern. {pattern.problem}", fix, None)]
+    return [Mistake(f"It is ignored. {pattern.problem}", fix, None)]
 
 
 def _rewritten(original: str) -> str | None:

@@ -93,10 +93,12 @@ def plot_activation(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
     bars = [("replies", "Replies", BLUE, ""), ("notices", "Notices", PURPLE, "..")]
     if table["labelled"].any():
         bars[1:1] = [
-            ("unwanted", "Unwanted replies", VERMILION, "//"),
-            ("missed", "Missed replies", ORANGE, "xx"),
+            ("unwanted", "Unwanted", VERMILION, "//"),
+            ("missed", "Missed", ORANGE, "xx"),
         ]
     height = 0.8 / len(bars)
+    if len(table) > 2 and isinstance(ax.figure, Figure) and tuple(ax.figure.get_size_inches()) == _SIZE:
+        ax.figure.set_figheight(_SIZE[1] + 0.6 * (len(table) - 2))  # one of ours, which needs more room
     for place, (name, label, colour, hatch) in enumerate(bars):
         at = rows - 0.4 + height * (place + 0.5)
         drawn = ax.barh(at, table[name], height, color=colour, hatch=hatch, edgecolor="white", label=label)
@@ -197,7 +199,8 @@ def _legend(ax: Axes) -> None:
     if ax.get_legend_handles_labels()[0]:
         ax.legend(
             loc="upper center",
-            bbox_to_anchor=(0.5, -0.2),
+            bbox_to_anchor=(0.5, 0),
+            borderaxespad=3.8,
             ncols=5,
             frameon=False,
             fontsize=9,

@@ -17,6 +17,11 @@ from harness.views.blocks import Code, Marked, Piece, Rich, Table
 Row = Mapping[Any, Any]
 Format = Callable[[Row], str | None]
 
+SAMPLE_CAVEAT = (
+    "Each sampled day starts as a new session. A session that runs on for days sends more with each call, "
+    "so the real cost is higher."
+)
+
 _LONGEST_TEXT = 240
 _LEAD = 60  # characters shown before a match far into a message
 

@@ -21,7 +21,7 @@ def unsafe(source: str) -> Mistake | None:
     hazard = find_hazard(source)
     if hazard is None:
         return None
-    problem = f"The gateway ignores this pattern. {Pattern(source).problem}"
+    problem = f"It is ignored. {Pattern(source).problem}"
     if _PUNCTUATED_WORDS.fullmatch(source):
         return Mistake(problem, "Put a backslash before each symbol meant as text.", escape(source))
     if not hazard.nested:

@@ -118,36 +118,42 @@ class Findings:
         study = self._study
         if study.models:
             yield from (self._with_model(name, table) for name, table in study.modes.items())
-            return
-        wakes, notices = (study.cost_bounds[0][column] for column in ("wakes", "notices"))
-        if not wakes["always"]:
-            return
+        else:
+            yield from self._without_a_model()
+        # A sample's sessions are short, and would make the bill look small.
+        if not study.models or study.model_replayer.is_sample:
+            yield (
+                "From a model that is always silent to one that always replies, "
+                f"{self._cost(study.cost_bounds)}."
+            )
+
+    def _without_a_model(self) -> Iterator[str]:
+        wakes, notices = (self._study.cost_bounds[0][column] for column in ("wakes", "notices"))
         yield (
             f"In always mode the bot would wake {counted(wakes['always'], 'time')}, against "
             f"{wakes['mention']:,} in mention mode. How often it would reply depends on your model, "
             "which was not asked."
         )
-        yield (
-            f"From a model that is always silent to one that always replies, {self._cost(study.cost_bounds)}."
-        )
         if notices["always"] > wakes["mention"]:
             yield (
                 "In always mode, this release would post a notice to the group each time the "
                 "model stays silent. "
-                f'Set {study.replayer.settings.allows_silence.key} to "allow" first.'
+                f'Set {self._study.replayer.settings.allows_silence.key} to "allow" first.'
             )
 
     def _with_model(self, name: str, table: pd.DataFrame) -> str:
         mention, always = table.to_dict("records")
-        sample = " on a sample of days" if self._study.model_replayer.is_sample else ""
         noise = [counted(always["replies"], "reply", "replies")]
         if always["labelled"]:
             noise[0] += f" ({always['unwanted']:,} unwanted)"
         noise += [counted(always[f"{noun}s"], noun) for noun in ("notice", "leak") if always[f"{noun}s"]]
-        return (
-            f"With {name}{sample}, the group gets {listed(noise)} in always mode, "
-            f"against {mention['replies']:,} replies in mention mode; {self._cost([table])}."
+        gets = (
+            f"the group gets {listed(noise)} in always mode, "
+            f"against {counted(mention['replies'], 'reply', 'replies')} in mention mode"
         )
+        if self._study.model_replayer.is_sample:
+            return f"With {name}, on a sample of {counted(always['wakes'], 'message')}, {gets}."
+        return f"With {name}, {gets}; {self._cost([table])}."
 
     def _cost(self, tables: Sequence[pd.DataFrame]) -> str:
         """What each mode costs, as a range if the tables differ."""

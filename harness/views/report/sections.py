@@ -160,6 +160,8 @@ class Sections:
         )
         modes.attrs = {"profile": study.replayer.profile.name, "responder": ", ".join(study.modes)}
         yield tables.activation_table(modes)
+        if study.model_replayer.is_sample:
+            yield Paragraph(tables.SAMPLE_CAVEAT, "aside")
         yield Picture("activation", "Replies in each mode", plots.as_png(plots.plot_activation, modes))
         if study.eagerness is not None:
             yield Paragraph(

@@ -115,12 +115,12 @@ class AlwaysLab(Lab):
         first = next(iter(results.values()))
         self.figures = table_of(rows, "activation", first)
         del self.figures.attrs["responder"]  # each row names its own
+        caveat = "The stand-in is a set of offline rules, and says nothing about your model."
+        caveat += f" {tables.SAMPLE_CAVEAT}" * replayer.is_sample
         self._table.show(
             [
                 tables.activation_table(self.figures),
-                Paragraph(
-                    "The stand-in is a set of offline rules, and says nothing about your model.", "aside"
-                ),
+                Paragraph(caveat, "aside"),
                 Picture(
                     "activation", "What the group gets", plots.as_png(plots.plot_activation, self.figures)
                 ),

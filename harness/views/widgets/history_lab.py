@@ -50,11 +50,18 @@ class HistoryLab(TuningLab):
             options=["All turns", "Turns with needs", "Turns that lack something"],
             value="Turns with needs" if self._dataset.needs else "All turns",
         )
-        self._watch(self.limit, self._target)
+        self.message_id = ipywidgets.Text(placeholder="Or give a message's id", continuous_update=False)
+        self._watch(self.limit, self._target, self.message_id)
         self._watch(self._which, resetting=self._pager)
         self._open(
             [row(self.profile, self.limit, self._target)],
-            [self._totals, self._plot, row(self._which, self._pager), self._turn, self._paste],
+            [
+                self._totals,
+                self._plot,
+                row(self._which, self._pager, self.message_id),
+                self._turn,
+                self._paste,
+            ],
         )
 
     def _draw(self) -> None:
@@ -67,6 +74,8 @@ class HistoryLab(TuningLab):
         wants_all = self._which.value == "Turns with needs"
         chosen = sorted({need.seq for need in needs if wants_all or need.status != "visible"})
         page = self._pager.take(list(result.turn_at) if self._which.value == "All turns" else chosen)
+        if sought := self.message_id.value.strip():
+            page = [seq for seq in result.turn_at if result.dataset.records[seq].id == sought]
         self._turn.show(
             _turn(result, page[0], needs) if page else [Paragraph("There is no such turn.", "aside")]
         )

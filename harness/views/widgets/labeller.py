@@ -56,9 +56,10 @@ class Labeller(Panel):
         }
         self.undo, self.skip = self._button("Undo", self._undo), self._button("Skip", self._skip)
         self._earlier = self._button("Show earlier lines", self._widen)
+        self._message.layout.margin = "0 0 0 5.7em"  # in line with the context, past its buttons
         questions = [
             row(
-                ipywidgets.Label(text, layout={"width": "13em"}),
+                ipywidgets.Label(text, layout={"width": "15em"}),
                 self.answers[field, True],
                 self.answers[field, False],
             )
@@ -132,9 +133,9 @@ class Labeller(Panel):
         # Rows are reused, since Jupyter keeps every widget that was ever made.
         for place in range(len(self._rows), len(shown)):
             line, needed = Display(layout={"flex": "1"}), self._button("Needed", self._toggle_need, place)
-            self._rows.append(ipywidgets.HBox([line, needed], layout={"align_items": "center"}))
+            self._rows.append(ipywidgets.HBox([needed, line], layout={"align_items": "center"}))
         for message, box in zip(shown, self._rows, strict=False):
-            line, needed = box.children
+            needed, line = box.children
             line.show([bubble(message)])
             needed.button_style = "primary" if message.id in (self._label.needs or ()) else ""
         self._context.children = self._rows[: len(shown)]

@@ -16,6 +16,7 @@ from harness.patterns import Pattern, advise
 from harness.runs.replayer import Replayer
 from harness.runs.result import Result
 from harness.runs.scores import Score, score_wakes
+from harness.runs.totals import totals
 from harness.views import tables
 from harness.views.blocks import Block, Code, Paragraph, Table
 from harness.views.widgets.panel import Display, Pager, TuningLab, button, row
@@ -37,6 +38,12 @@ class _Trial:
     @cached_property
     def row(self) -> dict[str, Any]:
         return patterns.pattern_row(self.result, self.score)
+
+    @cached_property
+    def cost(self) -> str:
+        tokens, days = totals(self.result).estimated_input_tokens, self.result.dataset.days
+        daily = f", or {tokens / days:,.0f} a day" if days else ""
+        return f"These wakes cost an estimated {tokens:,} input tokens{daily}, with {self.result.responder}."
 
     @cached_property
     def mistakes(self) -> list[tuple[int, str]]:
@@ -103,7 +110,7 @@ class PatternLab(TuningLab):
         trial = self._trial(self._tuner(), entries)
         rows = {"these patterns": trial.row, "your config": self._trial(self._tuner(), None).row}
         self.scores = pd.DataFrame(list(rows.values()), index=list(rows))
-        self._figures.show([tables.pattern_table(self.scores)])
+        self._figures.show([tables.pattern_table(self.scores), Paragraph(trial.cost, "aside")])
         table = self._page_of(trial)
         self._details.show([table if table.rows else Paragraph("There are none.", "aside")])
         self._offer(mention_patterns=entries)
@@ -142,9 +149,10 @@ def _as_lines(entries: list[str]) -> str:
 
 
 def _flags(entry: str) -> list[Block]:
-    advice = [f"{each.problem} {each.fix}" for each in advise(entry)]
-    problem = Pattern.from_config(entry).problem
-    if not (advice or problem):
-        return []
-    verdict = " is ignored. " if problem else " may not do what you mean. "
-    return [Paragraph((Code(entry), verdict, " ".join(advice) or problem or ""), "alert")]
+    advice, problem = advise(entry), Pattern.from_config(entry).problem
+    if not advice:
+        return [Paragraph((Code(entry), f" is ignored. {problem}"), "alert")] if problem else []
+    why = f" is ignored. {problem} " if problem else f": {' '.join(each.problem for each in advice)} "
+    # A fix is worded for openclaw.json, where backslashes are doubled. Here they are typed once.
+    remedy = ("Try ", Code(advice[0].rewritten)) if advice[0].rewritten else (advice[0].fix,)
+    return [Paragraph((Code(entry), why, *remedy), "alert")]
