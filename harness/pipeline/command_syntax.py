@@ -31,6 +31,7 @@ _ONE_WORD_DIRECTIVES = ("think", "verbose", "reasoning", "model", "elevated", "f
 _DIRECTIVES = (*_ONE_WORD_DIRECTIVES, "exec", "queue")
 
 _COMMAND = re.compile(r"/([a-z]+)(?:[\s:](.*))?", re.DOTALL)
+_ANY_NAME = re.compile(f"/(?:{'|'.join(_ALL_NAMES)})")
 _MODE = re.compile(r"[a-z]*")
 _LEADING_TAP = re.compile(r"\A@[0-9]+")
 _TAP = re.compile(r"@\+?[0-9]+")
@@ -47,7 +48,8 @@ class Command:
 
 
 def might_hold_command(searchable: str) -> bool:
-    return "/" in searchable
+    """A quick test that spares most messages the removal of mentions."""
+    return "/" in searchable and _ANY_NAME.search(searchable) is not None
 
 
 def starts_with_command(searchable: str, profile: Profile) -> bool:

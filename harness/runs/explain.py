@@ -28,6 +28,7 @@ _ROUTES = {
     "tap": "It taps the bot.",
     "number": "It holds the bot's number.",
     "quote": "Its quote counts as a ping.",
+    "command": "It starts with an owner's command, which needs no ping.",
 }
 
 
@@ -58,6 +59,9 @@ def why_at(result: Result, seq: int) -> Why:
                 f"Its sender wrote again within {settings.debounce_ms.value:,} ms, so it is part of {last}."
             )
             return Why(because, settings.debounce_ms.key, "Set it to 0 to handle each message alone.")
+        case "command_not_owner" if settings.profile.reads_command_owners and settings.command_owners.numbers:
+            because = "Only a command owner's command has an effect."
+            return Why(because, settings.command_owners.key, "Add the sender's number.")
         case "activation_not_owner" | "command_not_owner":
             return Why(
                 "Only an owner's command has an effect.", settings.allow_from.key, "Add the sender's number."

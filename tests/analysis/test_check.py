@@ -253,3 +253,11 @@ def test_repaired_patterns_pass_the_check_and_sound_ones_stay():
     document = config(messages=patterns(*repaired))
     assert (repaired[0], found(document)) == (r"\bpip\b", [])
     assert outcomes(play(["hey nova", "Robot?", "zoé!"], document)) == ["replied"] * 3
+
+
+@pytest.mark.parametrize(("agent_id", "keys"), [("Main", []), ("mian", ["bindings[0].agentId"])])
+def test_a_binding_must_name_an_agent(agent_id, keys):
+    document = config(
+        agents=named("Nova"), bindings=[{"agentId": agent_id, "match": {"channel": "whatsapp"}}]
+    )
+    assert [key for _, key in found(document)] == keys

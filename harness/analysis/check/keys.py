@@ -8,7 +8,7 @@ from pydantic.alias_generators import to_camel
 from harness.analysis.check.finding import Finding, as_typed
 from harness.analysis.check.groups import served_groups
 from harness.config import Settings
-from harness.config.settings import CHANNEL
+from harness.config.settings import CHANNEL, agent_id_of
 
 _GROUP_FIELDS = ("group_policy", "allow_from", "group_allow_from", "groups", "history_limit")
 
@@ -20,6 +20,7 @@ def findings(settings: Settings) -> Iterator[Finding]:
     yield from _policy_not_inherited(settings)
     yield from _ignored_history_limits(settings)
     yield from _capped_history_limits(settings)
+    yield from _bindings_to_no_agent(settings)
 
 
 def _overridden_by_account(settings: Settings) -> Iterator[Finding]:
@@ -73,4 +74,16 @@ def _capped_history_limits(settings: Settings) -> Iterator[Finding]:
                 limit.key,
                 f"{settings.profile.name} keeps {limit.value} pending messages at most, not {written.value}.",
                 f"Set it to {limit.value} or less.",
+            )
+
+
+def _bindings_to_no_agent(settings: Settings) -> Iterator[Finding]:
+    for position, binding in enumerate(settings.root.bindings):
+        if settings.agents and agent_id_of(binding.agent_id, settings.profile) not in settings.agents:
+            yield Finding(
+                "warning",
+                f"bindings[{position}].agentId",
+                f"There is no agent {as_typed(binding.agent_id)}. The default agent is played in its place, "
+                "but a recent gateway refuses to start.",
+                f"Name one of the agents: {', '.join(settings.agents)}.",
             )

@@ -1,0 +1,49 @@
+"""The manual's examples run, and its links lead somewhere."""
+
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from tests.conftest import ROOT
+
+PAGES = [ROOT / "README.md", ROOT / "datasets/README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def examples(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", page.read_text("utf-8"), re.DOTALL)
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if examples(page, "python")], ids=lambda page: page.name
+)
+def test_python_examples_run(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    for code in examples(page, "python"):
+        exec(code, names)
+    assert "harness" in names
+
+
+@pytest.mark.parametrize("name", ["README.md", "docs/reference.md", "docs/datasets.md"])
+def test_command_examples_run(name, tmp_path):
+    shutil.copy(ROOT / "tests/chats/exports/ios-zip.zip", tmp_path / "WhatsApp Chat - Trip.zip")
+    shutil.copy(ROOT / "datasets/choir.txt", tmp_path / "chat.txt")
+    shutil.copy(ROOT / "datasets/choir.json5", tmp_path / "openclaw.json")
+    lines = "".join(examples(ROOT / name, "sh")).replace("~/.openclaw/", "").splitlines()
+    commands = [shlex.split(line) for line in lines if line.startswith("harness ")]
+    ended = [subprocess.run([sys.executable, "-m", *command], cwd=tmp_path) for command in commands]
+    assert {each.returncode for each in ended} == {0}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+def test_links_lead_somewhere(page):
+    for file, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = page.parent / file if file else page
+        assert target.exists()
+        if anchor:
+            headings = re.findall("^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
+            assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
