@@ -12,6 +12,7 @@ from harness.analysis.frames import interval_method, rate_columns, table_of
 from harness.chats.loading import DatasetSource
 from harness.config import ConfigSource
 from harness.errors import HarnessError
+from harness.memory import collector_paused
 from harness.progress import with_progress
 from harness.runs.coverage import UNMET, Need, covered_turns, needs_of_turns
 from harness.runs.intervals import Rate, share
@@ -42,8 +43,9 @@ def sweep(replayer: Replayer, limits: Iterable[int], patterns: list[str] | None 
     if not limits:
         raise HarnessError("Give at least one history limit, like limits=[0, 10, 50].")
     for limit in with_progress(limits, "Sweeping limits"):
-        result = replayer.play(history_limit=limit, mention_patterns=patterns)
-        rows[limit] = history_row(result)
+        with collector_paused():
+            result = replayer.play(history_limit=limit, mention_patterns=patterns)
+            rows[limit] = history_row(result)
     return table_of(rows, "limit", result)
 
 

@@ -14,7 +14,8 @@ from harness.analysis.frames import table_of
 from harness.analysis.suggest import Suggestion, suggest
 from harness.chats.loading import DatasetSource
 from harness.config import ConfigSource
-from harness.pipeline.costs import CostModel
+from harness.memory import collector_paused
+from harness.pipeline.costs import TYPICAL_REPLY_CHARS, CostModel
 from harness.pipeline.silence import SILENT_TOKEN
 from harness.pipeline.turn import Responder
 from harness.profiles import LATEST, RELEASES
@@ -23,7 +24,7 @@ from harness.runs.replayer import Replayer, name_of
 from harness.runs.result import Result
 from harness.runs.scores import Score, score_wakes
 
-_TYPICAL_REPLY = "word " * 40
+_TYPICAL_REPLY = "." * TYPICAL_REPLY_CHARS
 _NEAR_ENOUGH = 0.95  # of the best coverage that any limit gives
 
 
@@ -131,10 +132,11 @@ class Study:
     @cached_property
     def cost_bounds(self) -> tuple[pd.DataFrame, pd.DataFrame]:
         """Each mode with a model that is always silent, and with one that always replies."""
-        return (
-            activation.by_mode(self.replayer, lambda _: SILENT_TOKEN, self.prices),
-            activation.by_mode(self.replayer, lambda _: _TYPICAL_REPLY, self.prices),
-        )
+        with collector_paused():
+            return (
+                activation.by_mode(self.replayer, lambda _: SILENT_TOKEN, self.prices),
+                activation.by_mode(self.replayer, lambda _: _TYPICAL_REPLY, self.prices),
+            )
 
     @cached_property
     def eagerness(self) -> pd.DataFrame | None:

@@ -24,4 +24,6 @@ class Arrival:
     quote: Quote | None
     has_media: bool
     recorded_reply: str | None
-    order: int = 0  # its place among the arrivals, once debouncing has settled that
+    # These two are set once debouncing is done.
+    order: int = 0  # its place among the arrivals
+    chars: int = 0  # its length as a line of a prompt

@@ -1,15 +1,15 @@
 """An estimate of the tokens that the real gateway would send."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from datetime import datetime, timedelta
 
 from harness.errors import HarnessError
-from harness.pipeline.arrival import Arrival
 from harness.pipeline.record import Usage
 from harness.pipeline.transcript import Transcript
 from harness.pipeline.turn import Answer
 from harness.profiles import Profile
+
+TYPICAL_REPLY_CHARS = 200  # assumed where a model hasn't been asked
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,10 +25,6 @@ class CostModel:
     def __post_init__(self) -> None:
         if self.chars_per_token <= 0 or any((getattr(self, size.name) or 0) < 0 for size in fields(self)):
             raise HarnessError("A CostModel's sizes can't be negative, and chars_per_token must be above 0.")
-
-
-def chars_of(lines: Sequence[Arrival]) -> int:
-    return sum([len(line.sender.label) + len(line.body) for line in lines]) + len(": \n") * len(lines)
 
 
 class Meter:

@@ -15,6 +15,8 @@ class SentTexts:
         self._holds_prompts = profile.prompts_count_as_sent_texts
 
     def remember(self, text: str, answered: Arrival) -> None:
+        if not self._capacity:
+            return
         self.texts[text] = None
         if self._holds_prompts:
             self.texts[answered.seq] = None

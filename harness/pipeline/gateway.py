@@ -13,7 +13,7 @@ from harness.config import Settings
 from harness.pipeline import commands
 from harness.pipeline.arrival import Arrival
 from harness.pipeline.command_syntax import Command
-from harness.pipeline.costs import CostModel, Meter, chars_of
+from harness.pipeline.costs import CostModel, Meter
 from harness.pipeline.echo import AnsweredPrompts, SentTexts
 from harness.pipeline.history import Pending
 from harness.pipeline.intake import Intake
@@ -147,7 +147,7 @@ class Gateway:
 
     def _keep_agent_line(self, room: Room, arrival: Arrival) -> None:
         room.session.resume(arrival.time)
-        room.session.transcript.add(Entry(arrival, (), arrival.body, chars_of((arrival,))))
+        room.session.transcript.add(Entry(arrival, (), arrival.body, arrival.chars))
         self._record.agent_lines[arrival.seq] = arrival.order
 
     def _enter(self, arrival: Arrival) -> Room:

@@ -12,6 +12,7 @@ from harness.pipeline import admission, content, routing
 from harness.pipeline.arrival import Arrival
 from harness.pipeline.debounce import Debouncer
 from harness.pipeline.people import Directory, Person
+from harness.pipeline.prompt import LINE_PUNCTUATION
 from harness.pipeline.record import ChatRecord, Reason, Sighting
 
 HEARTBEAT_BODY = "Heartbeat: if nothing needs attention, answer HEARTBEAT_OK."
@@ -53,8 +54,9 @@ class Intake:
         self.senders: list[str | None] = [None] * len(self.reasons)
         for order, arrival in enumerate(self.arrivals):
             arrival.order = order
-            self.bodies[arrival.seq] = arrival.body
-            self.senders[arrival.seq] = arrival.sender.label
+            self.bodies[arrival.seq] = body = arrival.body
+            self.senders[arrival.seq] = label = arrival.sender.label
+            arrival.chars = len(label) + len(body) + LINE_PUNCTUATION
 
     def _admit(self, messages: Iterable[Message]) -> Iterator[Arrival]:
         doors: dict[str, _Door] = {}

@@ -9,6 +9,7 @@ from harness.pipeline.record import Sighting
 
 HISTORY_HEADING = "[Chat messages since your last reply - for context]"
 CURRENT_HEADING = "[Current message - respond to this]"
+LINE_PUNCTUATION = len(": \n")  # what a line of the prompt holds besides its sender and body
 
 
 class Line(NamedTuple):

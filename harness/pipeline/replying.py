@@ -6,7 +6,6 @@ from dataclasses import replace
 from harness.config import Settings
 from harness.errors import ResponderError
 from harness.pipeline.arrival import Arrival
-from harness.pipeline.costs import chars_of
 from harness.pipeline.record import Reason, TurnRecord, Usage
 from harness.pipeline.room import Room
 from harness.pipeline.silence import HEARTBEAT_TOKEN, shows_token, text_to_send
@@ -24,9 +23,8 @@ class Replier:
         self, room: Room, arrival: Arrival, history: Sequence[Arrival], is_ping: bool
     ) -> TurnRecord:
         session, meter, transcript, profile = room.session, room.meter, room.session.transcript, self._profile
-        history_chars = chars_of(history) if history else 0
-        own_chars = chars_of((arrival,))
-        prompt_chars = history_chars + own_chars
+        history_chars = sum([line.chars for line in history])
+        prompt_chars = history_chars + arrival.chars
         if meter.is_full(prompt_chars):
             transcript.forget()
         note = session.activation if session.take_note() or profile.note_on_every_turn else None
@@ -60,7 +58,7 @@ class Replier:
 
         kept_answer = None if room.has_agent_lines else text
         kept_history, kept_chars = (
-            (history, prompt_chars) if profile.injected_history_stays else ((), own_chars)
+            (history, prompt_chars) if profile.injected_history_stays else ((), arrival.chars)
         )
         transcript.add(
             Entry(arrival, kept_history, kept_answer, meter.turn_chars + kept_chars + len(kept_answer or ""))
