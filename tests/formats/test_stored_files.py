@@ -1,0 +1,49 @@
+"""A sample of each stored format, as its first release wrote it. Never edit or regenerate these."""
+
+from pathlib import Path
+
+import harness
+
+HERE = Path(__file__).parent
+GROUP = "120363000000000001@g.us"
+
+
+def test_dataset_version_1():
+    dataset = harness.load_dataset(HERE / "dataset-v1.jsonl")
+    chatter, wrapped, tap, own, quote, tick, _ = dataset.records
+    assert (dataset.header.bot.name, dataset.header.groups[GROUP].subject) == ("Nova", "Trip")
+    assert (chatter.media, chatter.time.hour, chatter.addressed) == ("image", 18, False)
+    assert (wrapped.id, wrapped.text) == ("m2", "platform four")
+    assert (tap.tap_spans, tap.needs, tap.label_weight, tap.reply) == (
+        ((0, 5),),
+        ("m1", "m2"),
+        2.5,
+        "At nine.",
+    )
+    assert (own.by_agent, quote.quote.id, tick.heartbeat) == (True, "m4", True)
+
+
+def test_labels_version_1():
+    messages = harness.load_dataset(HERE / "dataset-v1.jsonl", labels=HERE / "labels-v1.json").messages
+    row = messages.set_index("id").loc["m5"]
+    assert row[["addressed", "should_reply", "needs", "label_weight"]].tolist() == [True, False, ("m4",), 4]
+
+
+def test_run_version_1():
+    run = harness.load_run(HERE / "run-v1")
+    assert (run.profile, run.responder) == ("2026.9", "recorded replies")
+    assert run.decisions["outcome"].tolist() == [
+        "stored",
+        "stored",
+        "replied",
+        "dropped",
+        "silent",
+        "silent",
+        "command",
+    ]
+    assert run.turns["notice"].tolist() == [False, True, False]
+    assert run.context["body"].tolist() == ["train at nine", "platform four"]
+    assert run.sessions["thinking"].dropna().tolist() == ["high"]
+    assert run.prompt("m3").endswith("Ana (+15555550101): @Nova when?")
+    assert "Ben (+15555550102)" in run.note("m3")
+    assert "no recorded reply" in run.warnings[0]
