@@ -71,17 +71,24 @@ def propose(texts: Sequence[str], score: Score, names: list[str]) -> dict[str, f
 
 
 def _tally(texts: Sequence[str], score: Score) -> tuple[Counter[Cue], dict[Cue, float]]:
-    """For each cue: how many addressed messages hold it, and their lead over twice the others that do."""
+    """For each cue: how many messages call with it, and the addressed ones' lead over twice the others."""
     examples: Counter[Cue] = Counter()
     lead: dict[Cue, float] = defaultdict(float)
     for at in np.flatnonzero(score.wanted).tolist():
+        calls = _calling_words(texts[at])
         for cue in set(_cues(texts[at])):
-            examples[cue] += 1
+            examples[cue] += cue[0] not in ("word", "stem") or any(word.startswith(cue[1]) for word in calls)
             lead[cue] += score.weights[at]
     for at in np.flatnonzero(~score.wanted).tolist():
         for cue in examples.keys() & _cues(texts[at]):
             lead[cue] -= 2 * score.weights[at]
     return examples, lead
+
+
+def _calling_words(text: str) -> list[str]:
+    """Those that stand where a name would. Elsewhere, a word that pings share is likely to be chance."""
+    words = WORD.findall(text)
+    return [*words[:2], *words[-1:], *(word for word in words if f"{word}," in text or f"{word}:" in text)]
 
 
 def _cues(text: str) -> Iterator[Cue]:

@@ -7,6 +7,7 @@ from math import ceil
 from harness.chats.loading import DatasetSource
 from harness.config import ConfigSource
 from harness.messages import Activation
+from harness.pipeline.costs import TYPICAL_REPLY_CHARS
 from harness.pipeline.silence import SILENT_TOKEN
 from harness.pipeline.turn import Answer, Turn
 from harness.responders.chat_model import ChatModelResponder
@@ -15,12 +16,12 @@ from harness.wording import counted
 
 _Habit = Callable[[Turn], int]  # how many characters a model would reply with; 0 for silence
 
-_TERSE, _TYPICAL = 8, 200
+_TERSE_CHARS = 8
 # What the model answers decides the later requests, so the run is rehearsed with each extreme.
 _HABITS: tuple[_Habit, ...] = (
-    lambda turn: _TERSE,
-    lambda turn: _TYPICAL,
-    lambda turn: _TYPICAL if turn.attempt > 1 else 0,
+    lambda turn: _TERSE_CHARS,
+    lambda turn: TYPICAL_REPLY_CHARS,
+    lambda turn: TYPICAL_REPLY_CHARS if turn.attempt > 1 else 0,
     lambda turn: 0,
 )
 
