@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import TextIO
 
-from harness.errors import HarnessError
+from harness.errors import DatasetError, HarnessError
 from harness.limits import LINE_LENGTH, MIB
 
 StrPath = str | os.PathLike[str]
@@ -21,6 +21,10 @@ def user_path(path: StrPath) -> Path:
 def check_size(size: int, limit: int, where: object) -> None:
     if size > limit:
         raise HarnessError(f"{where}: is larger than the limit of {limit // MIB:,} MiB.")
+
+
+def line_too_long(where: object, number: int) -> DatasetError:
+    return DatasetError(f"{where}, line {number}: is longer than the limit of {LINE_LENGTH:,} characters.")
 
 
 def decode(content: bytes, where: object) -> str:
@@ -55,9 +59,7 @@ def read_lines(path: Path, limit: int) -> Iterator[tuple[int, str]]:
         with path.open(encoding="utf-8-sig") as file:
             for number, line in enumerate(iter(partial(file.readline, LINE_LENGTH + 1), ""), 1):
                 if len(line) > LINE_LENGTH:
-                    raise HarnessError(
-                        f"{path}, line {number}: is longer than the limit of {LINE_LENGTH:,} characters."
-                    )
+                    raise line_too_long(path, number)
                 yield number, line
     except OSError as error:
         raise HarnessError(f"{path}: can't be read ({error.strerror}).") from None

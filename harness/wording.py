@@ -26,3 +26,8 @@ def listed(items: Iterable[str], most: int = 5) -> str:
 def shortened(text: str, length: int = 80) -> str:
     line = " ".join(text.split())
     return line if len(line) <= length else line[: length - 1] + "…"
+
+
+def kind_of(value: object) -> str:
+    """For an error about an argument. The value itself may be huge, or private."""
+    return "None" if value is None else f"a value of type {type(value).__name__}"

@@ -5,7 +5,8 @@ random, and a label is weighted by how many messages of its stratum it stands fo
 """
 
 import hashlib
-from collections import Counter
+import math
+from collections import Counter, defaultdict
 from dataclasses import replace
 from pathlib import Path
 
@@ -48,6 +49,11 @@ class Labelling:
         self.stratum_of = self._stratify(replayer, saved)
         self.order = _interleaved(self._shuffled(seed))
 
+    @property
+    def loads_with_chat(self) -> bool:
+        """Whether `load_dataset` finds the labels without being told where they are."""
+        return self.dataset.path is not None and self.path.resolve() == label_files.beside(self.dataset.path)
+
     def saved(self) -> LabelSet:
         return label_files.read_labels(self.path) if self.path.exists() else LabelSet(label_files.VERSION)
 
@@ -63,12 +69,13 @@ class Labelling:
     def save(self, *labels: Label) -> None:
         saved = self.saved()  # read again, since another widget may have added to it
         saved.put(*labels)
-        saved.strata, saved.patterns = self.sizes(), self._patterns
+        saved.strata, saved.patterns = self.sizes(saved), self._patterns
         label_files.write_labels(saved, self.path)
 
-    def sizes(self) -> dict[str, int]:
+    def sizes(self, saved: LabelSet) -> dict[str, int]:
+        """Strata never shrink: labels given on a whole chat still stand for it while a part of it is open."""
         counts = Counter(self.stratum_of.values())
-        return {stratum: counts[stratum] for stratum in SHARES}
+        return {stratum: max(counts[stratum], saved.strata.get(stratum, 0)) for stratum in SHARES}
 
     def labelled_dataset(self) -> Dataset:
         return label_files.with_labels(self.dataset, self.saved(), self.path)
@@ -84,45 +91,38 @@ class Labelling:
             if len(rows) >= max(size, len(SHARES)):
                 break
             rows.setdefault(seq, self.blank(seq))
-        label_files.write_sheet(self.dataset, rows, self.sizes(), sheet)
+        if not rows:
+            raise HarnessError(f"{self.dataset.name}: has no message that still needs a label.")
+        label_files.write_sheet(self.dataset, rows, self.sizes(self.saved()), sheet)
         return len(rows)
 
     def import_sheet(self, path: StrPath) -> int:
         """Add the labels of a CSV to the labels file."""
-        labels, seq_of = (
-            label_files.read_labels(user_path(path)).labels,
-            {key: seq for seq, key in enumerate(self._keys)},
-        )
-        if strangers := [label.id for label in labels if label.key not in seq_of]:
-            raise HarnessError(
-                f"{path}: {self.dataset.name} has no message {strangers[0]!r}. Is it this chat's?"
-            )
-        self.save(
-            *(
-                replace(label, stratum=label.stratum and self.stratum_of.get(seq_of[label.key]))
-                for label in labels
-            )
-        )
+        labels = label_files.read_labels(user_path(path)).labels
+        seq_of, earlier = {key: seq for seq, key in enumerate(self._keys)}, self.labels()
+        merged = []
+        for label in labels:
+            if (seq := seq_of.get(label.key)) is None:
+                problem = f"{self.dataset.name} has no message {label.id!r}"
+                raise HarnessError(f"{path}: {problem}. Is it this chat's?")
+            placed = replace(label, stratum=label.stratum and self.stratum_of.get(seq))
+            merged.append(placed.over(earlier.get(seq, placed)))
+        self.save(*merged)
         return len(labels)
 
     def _stratify(self, replayer: Replayer, saved: LabelSet) -> dict[int, str]:
         result = replayer.play(mention_patterns=self._patterns, activation="mention")
-        names, sampled = (
-            bot_names(result),
-            {label.key: label.stratum for label in saved.labels if label.stratum},
-        )
+        names = bot_names(result)
+        finder = NameFinder(names)
+        sampled = {label.key: label.stratum for label in saved.labels if label.stratum}
         unsampled = {label.key for label in saved.labels} - sampled.keys()
-        finder, skipped = (
-            NameFinder(names),
-            result.has_reason("broadcast", "duplicate", "no_body", "own_message"),
+        skipped = result.has_outcome("command") | result.has_reason(
+            "broadcast", "duplicate", "no_body", "own_message", "activation_not_owner"
         )
-        skipped |= result.has_outcome("command") | result.has_reason("activation_not_owner")
-        since_agent: dict[str, int] = {}
+        since_agent: dict[str, float] = defaultdict(lambda: math.inf)
         strata = {}
         for seq, message in enumerate(self.dataset.records):
-            distance = since_agent[message.chat] = (
-                0 if message.by_agent else since_agent.get(message.chat, 99) + 1
-            )
+            distance = since_agent[message.chat] = 0 if message.by_agent else since_agent[message.chat] + 1
             key, text = self._keys[seq], message.text.lower()
             if key in sampled:
                 strata[seq] = sampled[key]
@@ -134,10 +134,9 @@ class Labelling:
                 strata[seq] = "near misses"
             else:
                 strata[seq] = "next to the agent" if distance <= _LINES_AFTER_THE_AGENT else "the rest"
+            # Where the agent's lines aren't recorded, it spoke after each ping.
             if seq in result.record.pings and not result.record.agent_lines:
-                since_agent[message.chat] = (
-                    0  # where the agent's lines aren't recorded, it spoke after a ping
-                )
+                since_agent[message.chat] = 0
         return strata
 
     def _shuffled(self, seed: int) -> dict[str, list[int]]:
@@ -152,7 +151,6 @@ class Labelling:
 
 def _interleaved(strata: dict[str, list[int]]) -> list[int]:
     """Wherever labelling stops, each stratum has had about its share."""
-
     due = {
         seq: place / SHARES.get(name, 1) for name, seqs in strata.items() for place, seq in enumerate(seqs)
     }

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, fields
 from functools import cached_property
+from itertools import islice
 from operator import attrgetter
 from pathlib import Path
 from typing import Any, Self
@@ -57,17 +58,20 @@ class Dataset:
         first = ["id", "time", "chat"]
         names = first + [field.name for field in fields(Message) if field.name not in first]
         frame = pd.DataFrame({name: self.column(name) for name in names}).rename_axis("seq")
-        frame.attrs["header"] = asdict(self.header)  # plain data, which pandas can save
+        frame.attrs[jsonl.HEADER_COLUMN] = jsonl.header_fields(self.header)  # plain data, for pandas to save
         return frame
 
     def save(self, path: StrPath) -> None:
-        """Write the dataset as JSON Lines, or as a table without the header if the name ends in `.csv`."""
+        """Write the dataset as JSON Lines, or as a table if the name ends in `.csv`."""
         target = user_path(path)
         if target.suffix.lower() == ".csv":
-            write_csv(self.messages, target)
-            return
-        with writing(target) as file:
-            file.writelines(jsonl.lines(self.records, self.header))
+            header = pd.Series({0: jsonl.header_fields(self.header)}, dtype=object)
+            write_csv(self.messages.assign(**{jsonl.HEADER_COLUMN: header} if len(self) else {}), target)
+        elif target.suffix.lower() in ("", *jsonl.SUFFIXES):
+            with writing(target) as file:
+                file.writelines(jsonl.lines(self.records, self.header))
+        else:
+            raise DatasetError(f"{target}: the name of a dataset must end in .jsonl or .csv.")
 
     def column(self, field: str) -> "pd.Series[Any]":
         if field not in self._columns:
@@ -144,6 +148,12 @@ class Dataset:
             example = f" Its ids look like {ids.iloc[0]!r}." if len(ids) else ""
             raise DatasetError(f"{self.name}: has no message {message_id!r}.{example}")
         return next(iter(first.values()))
+
+    def before(self, seq: int, count: int) -> list[Message]:
+        """The last few messages of the same chat before this one, oldest first."""
+        chat = self.records[seq].chat
+        earlier = (self.records[at] for at in reversed(range(seq)) if self.records[at].chat == chat)
+        return list(islice(earlier, count))[::-1]
 
     def __len__(self) -> int:
         return len(self.records)

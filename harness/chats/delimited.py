@@ -18,6 +18,8 @@ from harness.chats.plain_text import check_line_lengths, with_plain_line_ends
 from harness.errors import DatasetError
 from harness.limits import CHAT_BYTES, LINE_LENGTH
 
+SPREADSHEET_SUFFIXES = (".csv", ".tsv")
+
 _SEPARATORS = ",;\t|"
 _HEADER_WITHIN_LINES = 50
 

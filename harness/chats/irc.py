@@ -13,7 +13,7 @@ from pathlib import Path
 from harness import limits
 from harness.chats.dataset import Dataset
 from harness.errors import DatasetError
-from harness.files import read_text
+from harness.files import line_too_long, read_text
 from harness.messages import Bot, Group, Header, Message
 
 LOG_SUFFIX = ".raw.txt"
@@ -99,7 +99,7 @@ def _read_lines(log: Path, last: int) -> dict[int, _Line]:
     lines = {}
     for number, row in enumerate(rows[: last + 1]):
         if len(row) > limits.LINE_LENGTH:
-            raise DatasetError(f"{log}, line {number + 1}: is longer than {limits.LINE_LENGTH:,} characters.")
+            raise line_too_long(log, number + 1)
         if found := _LINE.fullmatch(row.removesuffix("\r")):
             hour, minute, speaker, actor, notifier, text = found.groups()
             lines[number] = _Line(int(hour) * 60 + int(minute), (speaker or actor or notifier).lower(), text)

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import fields
 from itertools import chain
 from pathlib import Path
@@ -17,6 +18,8 @@ from harness.messages import Header, Message
 from harness.spelling import within_edits
 
 VERSION = 1
+SUFFIXES = (".jsonl", ".ndjson", ".json")
+HEADER_COLUMN = "dataset_header"  # where a table keeps the header, in one of its rows
 
 # A bare dataclass can't be given a config, hence the unions.
 _NUMBERS_AS_TEXT = ConfigDict(coerce_numbers_to_str=True)
@@ -26,19 +29,25 @@ _FIELDS = [field.name for field in fields(Message)]
 
 
 def lines(messages: Iterable[Message], header: Header) -> Iterator[str]:
-    known = _HEADER.dump_python(header, mode="json", exclude_defaults=True)
-    yield json.dumps({"dataset": {"version": VERSION, **known}}, ensure_ascii=False) + "\n"
+    yield json.dumps({"dataset": header_fields(header)}, ensure_ascii=False) + "\n"
     for message in messages:
         line = _MESSAGE.dump_json(message, exclude_defaults=True).decode()
-        yield (
-            line + "\n" if message.text or message.heartbeat or line == "{}" else line[:-1] + ',"text":""}\n'
-        )
+        shows_text = message.text or message.heartbeat or line == "{}"
+        yield line + "\n" if shows_text else line[:-1] + ',"text":""}\n'
 
 
-def header_from(found: dict[str, Any]) -> Header:
-    return cast(
-        Header, _HEADER.validate_python({name: value for name, value in found.items() if value is not None})
-    )
+def header_fields(header: Header) -> dict[str, Any]:
+    return {"version": VERSION, **_HEADER.dump_python(header, mode="json", exclude_defaults=True)}
+
+
+def header_from(found: Any) -> Header:
+    """Its errors say what is wrong, and leave it to the caller to say where."""
+    if not isinstance(found, dict):
+        raise DatasetError("has a header that is not an object.")
+    found = _lower_keys(found)
+    if (version := found.get("version", VERSION)) not in (VERSION, str(VERSION)):
+        raise DatasetError(f"is dataset format version {version}; this release reads version {VERSION}.")
+    return cast(Header, _validated(_HEADER, found))
 
 
 class Reader:
@@ -52,10 +61,11 @@ class Reader:
         first = next((numbered for numbered in self._lines if not numbered[1].isspace()), None)
         if first is None:
             raise DatasetError(f"{path}: is empty.")
-        if "dataset" in (found := self._object(*first)):
-            self.header = self._read_header(first[0], found["dataset"])
-        else:
-            self._lines = chain([first], self._lines)
+        with self._at(first[0]):
+            if "dataset" in (found := _object(first[1])):
+                self.header = header_from(found["dataset"])
+            else:
+                self._lines = chain([first], self._lines)
 
     def __iter__(self) -> Iterator[tuple[int, Message]]:
         validate = _MESSAGE.validator.validate_json
@@ -67,62 +77,51 @@ class Reader:
             if message is not None and message.text:
                 yield number, message
             elif not line.isspace():
-                yield number, self._read_with_care(number, line)
+                with self._at(number):
+                    message = self._read_with_care(number, line)
+                yield number, message
 
     def _read_with_care(self, number: int, line: str) -> Message:
         """A line that isn't plainly a message: it has nulls, fields of its own, no text, or a fault."""
-        found = self._object(number, line)
+        found = _object(line)
         if "dataset" in found:
-            raise self._error(number, "has a header, which may stand only on the first line")
+            raise DatasetError("has a header, which may stand only on the first line.")
         for name in found.keys() - _FIELDS - self.misspelt.keys():
             if ours := next((ours for ours in _FIELDS if within_edits(name, ours, len(ours) // 5)), None):
-                self.misspelt[name] = (
-                    f"{self._path.name}, line {number}: {name!r} is ignored. Is it {ours!r}?"
-                )
+                where = f"{self._path.name}, line {number}"
+                self.misspelt[name] = f"{where}: {name!r} is ignored. Is it {ours!r}?"
         if not (found.keys() & {"text", "raw", "media"} or found.get("heartbeat")):
-            raise self._error(number, "has no 'text'. Every message needs 'sender' and 'text'")
-        try:
-            return cast(
-                Message,
-                _MESSAGE.validate_python({name: value for name, value in found.items() if value is not None}),
-            )
-        except ValidationError as error:
-            raise self._invalid(number, error) from None
+            raise DatasetError("has no 'text'. Every message needs 'sender' and 'text'.")
+        return cast(Message, _validated(_MESSAGE, found))
 
-    def _read_header(self, number: int, found: Any) -> Header:
-        if not isinstance(found, dict):
-            raise self._error(number, "has a header whose 'dataset' is not an object")
-        found = _lower_keys(found)
-        if found.get("version", VERSION) not in (VERSION, str(VERSION)):
-            raise self._error(
-                number, f"is dataset format version {found['version']}; this release reads version {VERSION}"
-            )
+    @contextmanager
+    def _at(self, number: int) -> Iterator[None]:
         try:
-            return header_from(found)
-        except ValidationError as error:
-            raise self._invalid(number, error) from None
+            yield
+        except DatasetError as error:
+            raise DatasetError(f"{self._path}, line {number}: {error}") from None
 
-    def _object(self, number: int, line: str) -> dict[str, Any]:
-        try:
-            found = from_json(line.rstrip())
-        except ValueError as error:
-            problem = str(error).replace("at line 1 column", "at column")
-            raise self._error(
-                number, f"is not valid JSON ({problem}). Each line must hold one object"
-            ) from None
-        if not isinstance(found, dict):
-            raise self._error(number, "is not a JSON object. Each line must hold one")
-        return _lower_keys(found)
 
-    def _invalid(self, number: int, error: ValidationError) -> DatasetError:
+def _object(line: str) -> dict[str, Any]:
+    try:
+        found = from_json(line.rstrip())
+    except ValueError as error:
+        problem = str(error).replace("at line 1 column", "at column")
+        raise DatasetError(f"is not valid JSON ({problem}). Each line must hold one object.") from None
+    if not isinstance(found, dict):
+        raise DatasetError("is not a JSON object. Each line must hold one.")
+    return _lower_keys(found)
+
+
+def _validated(adapter: TypeAdapter[Any], found: dict[str, Any]) -> Any:
+    try:
+        return adapter.validate_python({name: value for name, value in found.items() if value is not None})
+    except ValidationError as error:
         first = error.errors()[0]
         field = ".".join(map(str, first["loc"]))
         problem = first["msg"].removeprefix("Input ").replace("valid tuple", "list")
-        hint = ". Write times like 2026-03-14T18:02:00Z" if field == "time" else ""
-        return self._error(number, f"{field!r} is {str(first['input'])[:40]!r}, but {problem}{hint}")
-
-    def _error(self, number: int, problem: str) -> DatasetError:
-        return DatasetError(f"{self._path}, line {number}: {problem}.")
+        hint = " Write times like 2026-03-14T18:02:00Z." if field == "time" else ""
+        raise DatasetError(f"{field!r} is {str(first['input'])[:40]!r}, but {problem}.{hint}") from None
 
 
 def _lower_keys(found: dict[str, Any]) -> dict[str, Any]:

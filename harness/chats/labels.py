@@ -1,7 +1,7 @@
 """Labels kept apart from their chat: the labels file, its CSV form, and putting them on a dataset."""
 
 from collections import Counter
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 import pandas as pd
@@ -11,13 +11,15 @@ from pydantic_core import from_json
 from harness import limits
 from harness.chats import cells
 from harness.chats.dataset import Dataset
-from harness.chats.delimited import read_rows, write_csv
+from harness.chats.delimited import SPREADSHEET_SUFFIXES, read_rows, write_csv
 from harness.errors import DatasetError
 from harness.files import read_text, write_text
 from harness.messages import Message
+from harness.pipeline.content import body_of
 from harness.wording import counted
 
 VERSION = 1
+_LINES_BEFORE = 3
 
 Key = tuple[str | None, str]  # chat and id
 
@@ -39,6 +41,10 @@ class Label:
     @property
     def is_blank(self) -> bool:
         return self.addressed is None and self.should_reply is None and self.needs is None
+
+    def over(self, earlier: "Label") -> "Label":
+        """What this label leaves empty is unknown, so it erases nothing."""
+        return replace(earlier, **{name: value for name, value in asdict(self).items() if value is not None})
 
 
 @dataclass(slots=True)
@@ -80,7 +86,7 @@ def keys_of(dataset: Dataset) -> list[Key]:
 
 
 def read_labels(path: Path) -> LabelSet:
-    if path.suffix.lower() in (".csv", ".tsv"):
+    if path.suffix.lower() in SPREADSHEET_SUFFIXES:
         return _read_csv(path)
     try:
         found = from_json(read_text(path, limits.CHAT_BYTES))
@@ -98,16 +104,16 @@ def write_labels(labels: LabelSet, path: Path) -> None:
 
 
 def write_sheet(dataset: Dataset, labels: dict[int, Label], strata: dict[str, int], path: Path) -> None:
-    """A CSV to fill in: the labels by `seq`, each beside its message and the one before."""
+    """A CSV to fill in: the labels by `seq`, each beside its message and those before it."""
     rows = []
     for seq, label in sorted(labels.items()):
-        message, before = dataset.records[seq], dataset.records[max(seq - 1, 0)]
+        message, before = dataset.records[seq], dataset.before(seq, _LINES_BEFORE)
         rows.append(
             {
                 "id": label.id,
                 "chat": label.chat,
                 "time": message.time and message.time.isoformat(" "),
-                "previous": _said(before) if seq and before.chat == message.chat else None,
+                "previous": "\n".join(f"[{line.id}] {_said(line)}" for line in before),
                 "message": _said(message),
                 "addressed": _yes_or_no(label.addressed),
                 "should_reply": _yes_or_no(label.should_reply),
@@ -121,7 +127,7 @@ def write_sheet(dataset: Dataset, labels: dict[int, Label], strata: dict[str, in
 
 
 def with_labels(dataset: Dataset, labels: LabelSet, source: Path) -> Dataset:
-    """A sampled label is weighted to stand for its share of its stratum."""
+    """Add to the dataset's own labels. A sampled one is weighted to stand for its share of its stratum."""
     by_key = {label.key: label for label in labels.labels}
     answered = labels.answered()
     records, unused = list(dataset.records), set(by_key)
@@ -130,19 +136,19 @@ def with_labels(dataset: Dataset, labels: LabelSet, source: Path) -> Dataset:
         if label is None:
             continue
         unused.discard(label.key)
-        size = labels.strata.get(label.stratum or "")
+        message, size = records[seq], labels.strata.get(label.stratum or "")
         weight = size / max(answered[label.stratum], 1) if size else label.label_weight
         records[seq] = replace(
-            records[seq],
-            addressed=label.addressed,
-            should_reply=label.should_reply,
-            needs=label.needs,
-            label_weight=weight or 1.0,
+            message,
+            addressed=message.addressed if label.addressed is None else label.addressed,
+            should_reply=message.should_reply if label.should_reply is None else label.should_reply,
+            needs=message.needs if label.needs is None else label.needs,
+            label_weight=weight or message.label_weight,
         )
-    lacking = tuple(stratum for stratum, size in labels.strata.items() if size and not answered[stratum])
-    header = replace(
-        dataset.header, labels_by=dataset.header.labels_by or source.name, unlabelled_strata=lacking
-    )
+    header = replace(dataset.header, labels_by=dataset.header.labels_by or source.name)
+    if labels.strata:
+        lacking = (stratum for stratum, size in labels.strata.items() if size and not answered[stratum])
+        header = replace(header, unlabelled_strata=tuple(lacking))
     warnings = [f"{source.name} has {counted(len(unused), 'label')} for messages that are not in this chat."]
     return dataset.derive(records, header, warnings if unused else ())
 
@@ -164,7 +170,7 @@ def _read_csv(path: Path) -> LabelSet:
 
 
 def _said(message: Message) -> str:
-    return f"{message.name or message.sender}: {message.text}"
+    return f"{message.name or message.sender}: {body_of(message)}"
 
 
 def _yes_or_no(label: bool | None) -> str | None:

@@ -1,5 +1,6 @@
 """`load_dataset`: choosing the reader, then applying the user's options."""
 
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import get_args
@@ -11,12 +12,14 @@ from harness.chats import irc, jsonl, options, table
 from harness.chats.assembly import assemble
 from harness.chats.dataset import Dataset
 from harness.chats.dates import DateOrder
+from harness.chats.delimited import SPREADSHEET_SUFFIXES
 from harness.chats.labels import beside, read_labels, with_labels
 from harness.chats.whatsapp import read_export
 from harness.errors import DatasetError
 from harness.files import StrPath
 from harness.memory import collector_paused
 from harness.progress import with_progress
+from harness.wording import kind_of
 
 DatasetSource = Dataset | pd.DataFrame | StrPath
 
@@ -65,6 +68,8 @@ def _read(source: DatasetSource, seat: str | None, date_order: DateOrder | None)
         return source
     if isinstance(source, pd.DataFrame):
         return table.read_frame(source, date_order=date_order)
+    if not isinstance(source, str | os.PathLike):
+        raise DatasetError(f"A chat must be a path, a bundled name or a DataFrame, not {kind_of(source)}.")
     path = bundled.locate(source, bundled.CHAT_SUFFIXES)
     if not path.exists():
         names = ", ".join(bundled.samples(bundled.CHAT_SUFFIXES))
@@ -80,16 +85,16 @@ def _read(source: DatasetSource, seat: str | None, date_order: DateOrder | None)
 
 
 def _read_file(path: Path, date_order: DateOrder | None) -> Dataset:
-    match path.suffix.lower():
-        case ".jsonl" | ".ndjson" | ".json":
-            reader = jsonl.Reader(path)
-            dataset = assemble(with_progress(reader, "Reading"), reader.header, str(path))
-            dataset.warnings += tuple(reader.misspelt.values())
-            return dataset
-        case ".txt" | ".zip":
-            return read_export(path, date_order=date_order)
-        case ".csv" | ".tsv":
-            return table.read_csv(path, date_order=date_order)
+    suffix = path.suffix.lower()
+    if suffix in jsonl.SUFFIXES:
+        reader = jsonl.Reader(path)
+        dataset = assemble(with_progress(reader, "Reading"), reader.header, str(path))
+        dataset.warnings += tuple(reader.misspelt.values())
+        return dataset
+    if suffix in (".txt", ".zip"):
+        return read_export(path, date_order=date_order)
+    if suffix in SPREADSHEET_SUFFIXES:
+        return table.read_csv(path, date_order=date_order)
     raise DatasetError(
         f"{path}: is not a kind of file that can be read. Give .jsonl, .txt, .zip, .csv or .tsv."
     )

@@ -1,5 +1,6 @@
 """Supplying what a file lacks, such as who the bot is, and cutting a chat to a span of time."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from datetime import date, datetime, time
@@ -10,6 +11,10 @@ from harness.messages import Message, phone_number
 from harness.wording import listed
 
 Moment = str | date | datetime
+
+_GROUP_ID = re.compile(r"(?P<bare>[0-9-]+)|(?P<id>\S+)@g\.us", re.IGNORECASE)
+# No country code starts with 0, and people who group their digits put a plus before one.
+_NATIONAL_NUMBER = re.compile(r"[^0-9]*0.*|[^+]*[\s()./-][^+@]*")
 
 
 def with_numbers(dataset: Dataset, numbers: Mapping[str, str]) -> Dataset:
@@ -37,10 +42,8 @@ def with_bot(dataset: Dataset, name: str | None, number: str | None) -> Dataset:
     """Say who the bot is. Lines that show its name, or in an export its number, become the agent's own."""
     bot = dataset.header.bot
     bot = replace(bot, name=name or bot.name, number=_number(number, "bot_number") if number else bot.number)
-    shown_as = {(name or "").strip().casefold(), bot.number if dataset.header.from_export else None} - {
-        "",
-        None,
-    }
+    shown_number = bot.number if dataset.header.from_export else None
+    shown_as = {who.strip().casefold() for who in (name, shown_number) if who and who.strip()}
     records = [
         replace(message, by_agent=True)
         if message.sender.casefold() in shown_as or (message.name or "").casefold() in shown_as
@@ -61,7 +64,13 @@ def with_group(dataset: Dataset, group: str) -> Dataset:
     chats = list(dict.fromkeys(message.chat for message in dataset.records))
     if len(chats) > 1:
         raise DatasetError(f"{dataset.name}: group= names one chat, but there are several: {listed(chats)}.")
-    group = group.strip() if "@" in group else f"{group.strip()}@g.us"
+    typed = _GROUP_ID.fullmatch(str(group).strip())
+    if typed is None:
+        raise DatasetError(
+            f"group is {group!r}. Give the group's id, like 120363000000000001@g.us, and not its name. "
+            "It is a key of channels.whatsapp.groups, or in the gateway's log."
+        )
+    group = f"{typed['bare'] or typed['id']}@g.us"
     known = dataset.header.groups.get(chats[0]) if chats else None
     groups = {group: known} if known else {}
     records = [replace(message, chat=group, raw=None) for message in dataset.records]
@@ -80,9 +89,12 @@ def between(dataset: Dataset, since: Moment | None, until: Moment | None) -> Dat
         and (end is None or _on_clock_of(end, message.time) <= end)
     ]
     if not records:
-        dates = sorted(message.time.date() for message in dataset.records if message.time)
-        known = f"It runs from {dates[0]} to {dates[-1]}." if dates else "It has no times."
-        raise DatasetError(f"{dataset.name}: no message lies between since and until. {known}")
+        times = sorted(message.time for message in dataset.records if message.time)
+        asked = " and ".join(
+            f"{word} {bound:%Y-%m-%d %H:%M}" for word, bound in (("from", start), ("until", end)) if bound
+        )
+        known = f"It runs from {times[0].date()} to {times[-1].date()}." if times else "It has no times."
+        raise DatasetError(f"{dataset.name}: has no message {asked}. {known}")
     return dataset.derive(records)
 
 
@@ -92,20 +104,17 @@ def _on_clock_of(bound: datetime, moment: datetime) -> datetime:
 
 
 def _moment(value: Moment, time_of_day: time, option: str) -> datetime:
-    if isinstance(value, str):
+    if not isinstance(value, date):
+        text = str(value).strip()
         try:
-            text = value.strip()
-            value = (
-                date.fromisoformat(text) if len(text) <= len("YYYY-MM-DD") else datetime.fromisoformat(text)
-            )
+            value = (date if len(text) <= len("YYYY-MM-DD") else datetime).fromisoformat(text)
         except ValueError:
-            raise DatasetError(
-                f"{option} is {value!r}. Write it as 2026-03-14 or 2026-03-14T18:00."
-            ) from None
+            raise DatasetError(f"{option} is {text!r}. Write it as 2026-03-14 or 2026-03-14T18:00.") from None
     return value if isinstance(value, datetime) else datetime.combine(value, time_of_day)
 
 
 def _number(typed: str, what: str) -> str:
-    if number := phone_number(str(typed)):
+    text = str(typed).strip()
+    if (number := phone_number(text)) and not _NATIONAL_NUMBER.fullmatch(text):
         return number
-    raise DatasetError(f"{what} is {typed!r}. Write it with the country code, like +15555550123.")
+    raise DatasetError(f"{what} is {typed!r}. Write it with a plus and the country code, like +15555550123.")

@@ -1,6 +1,6 @@
 """What the export and CSV readers both do to a file's text before they parse it."""
 
-from harness.errors import DatasetError
+from harness.files import line_too_long
 from harness.limits import LINE_LENGTH
 
 
@@ -9,10 +9,7 @@ def check_line_lengths(text: str, where: object) -> None:
     while len(text) - start > LINE_LENGTH:
         line_end = text.rfind("\n", start, start + LINE_LENGTH + 1)
         if line_end < 0:
-            raise DatasetError(
-                f"{where}, line {line_at(text, start)}: is longer than the limit of "
-                f"{LINE_LENGTH:,} characters."
-            )
+            raise line_too_long(where, line_at(text, start))
         start = line_end + 1
 
 

@@ -12,7 +12,7 @@ from harness.chats.assembly import assemble
 from harness.chats.dataset import Dataset
 from harness.chats.dates import DateOrder
 from harness.chats.delimited import check_distinct, column_names, read_rows, unguard
-from harness.chats.jsonl import header_from
+from harness.chats.jsonl import HEADER_COLUMN, header_from
 from harness.chats.time_column import read_times, with_date
 from harness.errors import DatasetError
 from harness.messages import Header, Media, Message, Quote
@@ -58,7 +58,7 @@ def read_frame(frame: pd.DataFrame, *, date_order: DateOrder | None = None) -> D
         for position, row in enumerate(frame.itertuples(index=False, name=None))
         if not all(map(cells.is_blank, row))
     )
-    header = header_from(frame.attrs.get("header", {}))  # `Dataset.messages` carries its own
+    header = header_from(frame.attrs.get(HEADER_COLUMN, {}))  # `Dataset.messages` carries its own
     return _read_table(rows, header, _IN_A_FRAME, "row", date_order)
 
 
@@ -71,7 +71,9 @@ def _read_table(
         if "sender" not in row and "name" in row:
             row = {**row, "sender": row["name"]}
         numbers.append(number)
-        messages.append(Message(**cells.parse_row(row, _PARSERS, f"{where}, {unit} {number}")))
+        values = cells.parse_row(row, _PARSERS, f"{where}, {unit} {number}")
+        header = values.pop(HEADER_COLUMN, header)
+        messages.append(Message(**values))
         time_cells.append(with_date(row.get("date"), row.get("time")))
     times = read_times(time_cells, date_order, lambda index: f"{where}, {unit} {numbers[index]}")
     for message, time in zip(messages, times, strict=True):
@@ -112,6 +114,11 @@ def _parse_object(cell: object) -> dict[str, Any] | None:
     return value
 
 
+def _parse_header(cell: object) -> Header | None:
+    found = _parse_object(cell)
+    return None if found is None else header_from(found)
+
+
 def _parse_quote(cell: object) -> Quote | None:
     if isinstance(cell, Quote):
         return cell
@@ -143,8 +150,9 @@ def _is_span(span: object) -> bool:
     )
 
 
-# Every field of a Message but `time`, which takes the whole column to read.
+# `time` isn't here, as it takes the whole column to read.
 _PARSERS: dict[str, cells.Parser] = {
+    HEADER_COLUMN: _parse_header,
     "sender": _parse_address,
     "text": cells.parse_text,
     "id": cells.parse_id,

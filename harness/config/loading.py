@@ -10,6 +10,7 @@ from harness.config.includes import Includer
 from harness.config.pruning import Pruner
 from harness.errors import ConfigError
 from harness.files import StrPath
+from harness.wording import kind_of
 
 ConfigSource = Config | StrPath | dict[str, Any]
 
@@ -28,7 +29,7 @@ def load_config(source: ConfigSource, *, account: str | None = None) -> Config:
         path = bundled.locate(source, bundled.CONFIG_SUFFIXES)
         whole = Includer().read(path)
     else:
-        raise ConfigError(f"A config must be a path or a dict, not a {type(source).__name__}.")
+        raise ConfigError(f"A config must be a path or a dict, not {kind_of(source)}.")
     if not isinstance(whole, dict):
         raise ConfigError(f"{path}: must hold one object, in braces, as openclaw.json does.")
     pruner = Pruner(_declared_variables(whole) | dict(os.environ))

@@ -9,7 +9,7 @@ from harness.chats.labels import LabelSet, with_labels
 from harness.runs.replayer import Replayer
 from harness.runs.scores import score_wakes
 from tests.conftest import ROOT
-from tests.support import config, patterns
+from tests.support import chat, config, patterns
 
 
 @pytest.fixture
@@ -63,11 +63,31 @@ def test_labels_survive_a_later_export(export):
     )
 
 
-def test_labelling_a_part_keeps_the_labels_of_the_rest(export):
+def test_labelling_a_part_keeps_the_labels_and_weights_of_the_rest(export):
     label(start(export), 30)
-    part = start(export, since="2026-03-18")
-    part.save()
-    assert len(part.saved().labels) == 30
+    before = harness.load_dataset(export).records
+    start(export, since="2026-03-18").save()
+    assert harness.load_dataset(export).records == before
+
+
+def test_an_empty_cell_or_a_missing_column_erases_no_label(export, tmp_path):
+    labelling, sheet = start(export), tmp_path / "sheet.csv"
+    label(labelling, 8)
+    seq = labelling.order[0]
+    labelled = harness.load_dataset(export)
+    first, message = labelled.records[0], labelled.records[seq]
+    sheet.write_text(f"id,addressed,needs\n{message.id},,{first.id}\n")
+    expected = replace(message, needs=(first.id,))
+    assert harness.load_dataset(labelled, labels=sheet).records[seq] == expected
+    labelling.import_sheet(sheet)
+    assert harness.load_dataset(export).records[seq] == expected
+
+
+def test_a_sheet_shows_the_ids_of_earlier_lines_for_needs(tmp_path):
+    Labelling(chat("train at nine", "nova, when?"), path=tmp_path / "l.json").export_sheet(
+        tmp_path / "s.csv", 2
+    )
+    assert "[m0] Ana: train at nine" in (tmp_path / "s.csv").read_text("utf-8")
 
 
 def test_labels_make_the_round_trip_through_a_csv(export, tmp_path):
@@ -119,7 +139,7 @@ def intervals_holding_the_truth(irc, tmp_path, tries):
             replace(labelling.blank(seq), addressed=truth.records[seq].addressed)
             for seq in labelling.order[:200]
         ]
-        sample = with_labels(blank, LabelSet(1, labels, labelling.sizes()), labelling.path)
+        sample = with_labels(blank, LabelSet(1, labels, labelling.sizes(labelling.saved())), labelling.path)
         recall = score_wakes(Replayer(sample, config(), "2026.9").play()).recall
         held += recall.low <= true_recall <= recall.high
     return held

@@ -65,7 +65,7 @@ def test_since_and_until_include_their_whole_days(export):
     assert len(harness.load_dataset(export, since="2026-03-15")) == 2
     assert len(harness.load_dataset(export, until="2026-03-15")) == 4
     assert len(harness.load_dataset(export, since="2026-03-14T09:01", until="2026-03-14")) == 2
-    with pytest.raises(harness.HarnessError, match="runs from 2026-03-14 to 2026-03-16"):
+    with pytest.raises(harness.HarnessError, match=r"2027-01-01 00:00.*runs from 2026-03-14 to 2026-03-16"):
         harness.load_dataset(export, since="2027-01-01")
     with pytest.raises(harness.HarnessError, match="Write it as 2026-03-14"):
         harness.load_dataset(export, since="04/03/2026")
@@ -79,3 +79,22 @@ def test_a_miss_right_after_the_agent_is_possibly_quoted(export, tmp_path):
         "1 of the missed came right after the bot's line"
         in harness.replay(dataset, config(messages=patterns())).summary()
     )
+
+
+@pytest.mark.parametrize("typed", ["+44 7700 900031", "+44 (7700) 900-031", "447700900031", 447700900031])
+def test_a_number_may_be_typed_in_any_international_form(export, typed):
+    assert harness.load_dataset(export, bot_number=typed).header.bot.number == "+447700900031"
+
+
+@pytest.mark.parametrize("typed", ["07700 900031", "07700900031", "0044 7700 900031", "(555) 555-0101"])
+def test_a_national_number_is_refused_since_it_would_match_no_allowlist(export, typed):
+    for options in ({"bot_number": typed}, {"numbers": {"Ana": typed}}):
+        with pytest.raises(harness.HarnessError, match="country code"):
+            harness.load_dataset(export, **options)
+
+
+def test_a_group_is_given_by_its_id_and_not_its_name(export):
+    for typed in (GROUP, GROUP.upper(), f" {GROUP.removesuffix('@g.us')} "):
+        assert harness.load_dataset(export, group=typed).records[0].chat == GROUP
+    with pytest.raises(harness.HarnessError, match="not its name"):
+        harness.load_dataset(export, group="Hall")

@@ -66,9 +66,19 @@ def test_a_datasets_frame_reads_back():
     assert (again.records, again.header, again.warnings) == (EVERY_FIELD, header, ())
 
 
-def test_a_datasets_csv_reads_back(path):
-    write_csv(Dataset(EVERY_FIELD).messages, path)
-    assert read_csv(path).records == EVERY_FIELD
+def test_a_datasets_csv_reads_back_with_its_header_even_when_sorted(path):
+    header = Header(name="Hall", bot=Bot(name="Nova"), from_export=True, unlabelled_strata=("the rest",))
+    Dataset(EVERY_FIELD, header).save(path)
+    again = read_csv(path)
+    assert (again.records, again.header) == (EVERY_FIELD, header)
+    assert read_frame(pd.read_csv(path, dtype=str).iloc[::-1]).header == header
+
+
+@pytest.mark.parametrize("name", ["chat.txt", "chat.zip", "chat.xlsx"])
+def test_a_dataset_is_not_saved_under_a_name_that_would_not_load(tmp_path, name):
+    with pytest.raises(HarnessError, match=r"\.jsonl or \.csv"):
+        Dataset(EVERY_FIELD).save(tmp_path / name)
+    assert not (tmp_path / name).exists()
 
 
 def test_raw_alone_is_enough():

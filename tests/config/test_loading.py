@@ -218,7 +218,7 @@ def test_a_missing_file_is_named(tmp_path):
 
 
 def test_a_source_of_another_type_is_refused():
-    with pytest.raises(HarnessError, match="a path or a dict, not a list"):
+    with pytest.raises(HarnessError, match="a path or a dict, not a value of type list"):
         load_config([config()])
 
 

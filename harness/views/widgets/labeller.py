@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from itertools import islice
 from typing import Any
 
 import ipywidgets
@@ -25,7 +24,7 @@ class Labeller(Panel):
     """Shows a message in its context. Each click is saved at once, beside the chat or at `path`.
 
     Mark any earlier lines that an answer needs, then answer the two questions, which brings the next
-    message. `load_dataset` picks up the saved labels; `dataset` is the chat with them on.
+    message. `load_dataset` picks up labels that are beside their chat; `dataset` is the chat with them on.
     """
 
     def __init__(
@@ -85,7 +84,7 @@ class Labeller(Panel):
     def _toggle_need(self, place: int) -> None:
         needs, toggled = self._label.needs or (), self._context_ids[place]
         kept = tuple(need for need in needs if need != toggled)
-        self._answer("needs", (kept if toggled in needs else (*kept, toggled)) or None)
+        self._answer("needs", kept if toggled in needs else (*kept, toggled))
 
     def _skip(self) -> None:
         if self.current is not None:
@@ -109,9 +108,10 @@ class Labeller(Panel):
         seq = next((seq for seq in labelling.order if seq not in done and seq not in self._skipped), None)
         if seq != self.current:
             self.current, self._context_lines = seq, _CONTEXT_LINES
-        self._progress.show(
-            [Paragraph(f"{len(done):,} labelled, saved in {self.path.name}. About 200 are enough.")]
-        )
+        progress = f"{len(done):,} labelled, saved in {self.path.name}. About 200 are enough."
+        if not labelling.loads_with_chat:
+            progress += " To use them, give that file to load_dataset as labels=."
+        self._progress.show([Paragraph(progress)])
         self.undo.disabled = not self._undo_steps
         for control in (*self.answers.values(), self.skip, self._earlier):
             control.disabled = seq is None
@@ -126,9 +126,7 @@ class Labeller(Panel):
         self._message.show([replace(bubble(labelling.dataset.records[seq]), is_current=True)])
 
     def _draw_context(self, seq: int) -> None:
-        messages = self._labelling.dataset.records
-        earlier = (messages[at] for at in reversed(range(seq)) if messages[at].chat == messages[seq].chat)
-        shown = list(islice(earlier, self._context_lines))[::-1]
+        shown = self._labelling.dataset.before(seq, self._context_lines)
         self._context_ids = [message.id for message in shown]
         # Rows are reused, since Jupyter keeps every widget that was ever made.
         for place in range(len(self._rows), len(shown)):
