@@ -1,6 +1,7 @@
 """What changes between two runs of a chat."""
 
 from collections import Counter
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -33,14 +34,14 @@ def diff(before: Run, after: Run) -> pd.DataFrame:
     """The messages whose outcome, reply, context or notice changed, side by side.
 
     `context_before` and `context_after` count injected messages. `worse` names a mistake that only the
-    later run makes, judged by the labels, or a new notice or leak.
+    later run makes, judged by its labels, or a new notice or leak.
     """
     return changes(result_of(before), result_of(after))
 
 
 def changes(before: Result, after: Result) -> pd.DataFrame:
     new_seq = _matching_messages(before, after)
-    old_faults, new_faults = _faults(before), _faults(after)
+    old_faults, new_faults = _faults(_labelled_like(after, before, new_seq)), _faults(after)
     rows = []
     for old, new in new_seq.items():
         reasons = before.record.reasons[old], after.record.reasons[new]
@@ -53,15 +54,8 @@ def changes(before: Result, after: Result) -> pd.DataFrame:
         if changed or worse:
             message = after.dataset.records[new]
             about: tuple[Any, ...] = (new, message.id, message.name or message.sender, message.text)
-            sides = (
-                was.outcome,
-                now.outcome,
-                *reasons,
-                was.reply,
-                now.reply,
-                len(was.context),
-                len(now.context),
-            )
+            sizes = len(was.context), len(now.context)
+            sides = (was.outcome, now.outcome, *reasons, was.reply, now.reply, *sizes)
             rows.append((*about, ", ".join(changed or ["context"]), *sides, worse[0] if worse else None))
     table = pd.DataFrame(rows, columns=list(_DTYPES)).astype(_DTYPES)
     table.attrs["profile"] = f"{before.settings.profile.name} and {after.settings.profile.name}"
@@ -72,6 +66,20 @@ def changes(before: Result, after: Result) -> pd.DataFrame:
 def _fate(result: Result, seq: int) -> _Fate:
     outcome, turn = OUTCOME_OF[result.record.reasons[seq]], result.turn_at.get(seq)
     return _Fate(outcome, turn.reply, turn.history, turn.notice) if turn else _Fate(outcome, None, (), False)
+
+
+def _labelled_like(after: Result, before: Result, new_seq: dict[int, int]) -> Result:
+    """Both runs are judged by the later labels, or one added in between would look like a new mistake."""
+    if before.dataset.records is after.dataset.records:
+        return before
+    records = list(before.dataset.records)
+    for old, new in new_seq.items():
+        was, now = records[old], after.dataset.records[new]
+        if (was.addressed, was.should_reply, was.needs) != (now.addressed, now.should_reply, now.needs):
+            records[old] = replace(
+                was, addressed=now.addressed, should_reply=now.should_reply, needs=now.needs
+            )
+    return replace(before, dataset=before.dataset.derive(records))
 
 
 def _faults(result: Result) -> dict[str, set[int]]:

@@ -2,32 +2,43 @@
 
 from dataclasses import dataclass
 
+import pandas as pd
+
 from harness.analysis.diff import changes
 from harness.analysis.history import history_row
 from harness.errors import HarnessError
 from harness.runs.coverage import covered_turns, needs_of_turns
 from harness.runs.result import Result
 from harness.runs.scores import score_wakes
+from harness.wording import counted
 
 
 @dataclass(frozen=True, slots=True)
-class Failure:
+class Remark:
     headline: str
-    messages: dict[int, str]  # what is wrong with each, by `seq`
+    messages: dict[int, str]  # what there is to say of each, by `seq`
+    fails: bool = True
 
 
-def against_baseline(baseline: Result, result: Result) -> list[Failure]:
+def against_baseline(baseline: Result, result: Result) -> list[Remark]:
     table = changes(baseline, result)
-    if score_wakes(result).labelled:
-        worse = table.dropna(subset="worse")
-        headline, notes = "got worse than in the baseline", worse["worse"]
-    else:
-        worse = table
-        headline = "went differently from the baseline (with no labels, any change fails)"
-        notes = worse["changed"] + " changed"
-    notes = notes + "; " + worse["outcome_before"] + " before, " + worse["outcome_after"] + " now"
-    messages = dict(zip(worse["seq"], notes, strict=True))
-    return [Failure(f"{len(messages):,} of the messages {headline}.", messages)] if messages else []
+    if not score_wakes(result).labelled:
+        return _about(
+            table, "changed", "went differently. With no labels, any change from the baseline fails."
+        )
+    is_labelled = result.dataset.column("addressed").notna().to_numpy()[table["seq"]]
+    is_worse = table["worse"].notna()
+    unjudged = table[~is_labelled & ~is_worse & (table["outcome_before"] != table["outcome_after"])]
+    return [
+        *_about(table[is_worse], "worse", "got worse than in the baseline."),
+        *_about(unjudged, "changed", "ended differently, with no label to judge that by.", fails=False),
+    ]
+
+
+def _about(rows: pd.DataFrame, column: str, headline: str, *, fails: bool = True) -> list[Remark]:
+    notes = rows[column] + "; " + rows["outcome_before"] + " before, " + rows["outcome_after"] + " now"
+    messages = dict(zip(rows["seq"], notes, strict=True))
+    return [Remark(f"{counted(len(messages), 'message')} {headline}", messages, fails)] if messages else []
 
 
 def against_thresholds(
@@ -38,7 +49,7 @@ def against_thresholds(
     min_coverage: float | None = None,
     max_false: int | None = None,
     max_missed: int | None = None,
-) -> list[Failure]:
+) -> list[Remark]:
     if all(limit is None for limit in (min_recall, min_precision, min_coverage, max_false, max_missed)):
         return []
     score = score_wakes(result)
@@ -54,14 +65,14 @@ def against_thresholds(
         ("Coverage", history_row(result)["coverage"] if covered else None, min_coverage, uncovered),
     ]
     failures = [
-        Failure(
+        Remark(
             f"{name} is {'unknown' if value is None else f'{value:.3f}'}; it must be {least:g} or more.", at
         )
         for name, value, least, at in rates
         if least is not None and (value is None or value < least)
     ]
     return failures + [
-        Failure(f"{name} wakes: {len(at):,}; there may be {most:,} at most.", at)
+        Remark(f"{name} wakes: {len(at):,}; there may be {most:,} at most.", at)
         for name, most, at in (("False", max_false, false), ("Missed", max_missed, missed))
         if most is not None and len(at) > most
     ]

@@ -69,7 +69,7 @@ def report(
         chat.load(dataset),
         gateway.load(),
         profile=gateway.profile,
-        responder=answers.build() or None,
+        responder=answers.build(),
         prices=prices.build(),
         sample_days=answers.sample_days,
         seed=answers.seed,

@@ -20,6 +20,12 @@ ConfigFile = Annotated[str | None, Option("--config", metavar="FILE", help="Your
 Profile = Annotated[str | None, Option(metavar="NAME", help="documented, 2026.3 or 2026.9.")]
 Account = Annotated[str | None, Option(metavar="ID", help="Which WhatsApp account of the config to play.")]
 Seed = Annotated[int, Option(min=0, help="For whatever is drawn at random.")]
+Force = Annotated[bool, Option("--force", help="Replace the --out file if it exists.")]
+
+
+def check_free(out: str, *, force: bool) -> None:
+    if user_path(out).exists() and not force:
+        raise HarnessError(f"{out}: exists. Choose another name, or give --force to replace it.")
 
 
 @dataclass(frozen=True)
@@ -38,7 +44,11 @@ class ChatFlags:
     labels: Annotated[str | None, Option(metavar="FILE", help="A labels file or CSV.")] = None
     seat: Annotated[str | None, Option(metavar="bot|helper", help="Who the agent is, in IRC logs.")] = None
 
-    def load(self, source: str) -> "harness.Dataset":
+    def load(self, source: "str | harness.Dataset") -> "harness.Dataset":
+        from harness.runs.storage import is_saved_run
+
+        if isinstance(source, str) and is_saved_run(user_path(source)):
+            raise HarnessError(f"{source}: is a saved run, which only explain and diff take. Name its chat.")
         return harness.load_dataset(
             source,
             seat=self.seat,
@@ -71,9 +81,7 @@ class ResponderFlags:
     eagerness: Annotated[float | None, Option(min=0, max=1, help="How readily the stand-in joins in.")] = None
     model: Annotated[list[str] | None, Option(metavar="NAME", help="A real model to ask.")] = None
     base_url: Annotated[str | None, Option(metavar="URL", help="Its OpenAI-compatible server.")] = None
-    system_prompt: Annotated[list[str] | None, Option(metavar="FILE", help="A system prompt of yours.")] = (
-        None
-    )
+    system_prompt: Annotated[list[str] | None, Option(metavar="FILE", help="Your system prompt.")] = None
     max_calls: Annotated[int | None, Option(min=0, help="The most requests to make of each model.")] = None
     max_tokens: Annotated[int | None, Option(min=1, help="The longest answer.")] = None
     context_chars: Annotated[int | None, Option(min=0, help="How much of earlier turns to send.")] = None

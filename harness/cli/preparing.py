@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from harness import bundled
 from harness.cli.app import command
-from harness.cli.flags import CHAT_HELP, Chat, ChatFlags, ConfigFlags, Seed
+from harness.cli.flags import CHAT_HELP, Chat, ChatFlags, ConfigFlags, Force, Seed, check_free
 from harness.cli.terminal import say
 from harness.errors import HarnessError
 from harness.files import replacing, user_path
@@ -19,13 +19,10 @@ def convert(
     source: Annotated[str, Argument(metavar="SOURCE", help=CHAT_HELP)],
     out: Annotated[str, Option(metavar="FILE", help="Ending in .jsonl or .csv.")],
     chat: ChatFlags,
-    force: Annotated[bool, Option("--force", help="Replace the file if it exists.")] = False,
+    force: Force = False,
 ) -> None:
     """Convert any chat to a dataset file."""
-    if user_path(out).suffix.lower() not in (".jsonl", ".csv"):
-        raise HarnessError(f"{out}: the name must end in .jsonl or .csv.")
-    if user_path(out).exists() and not force:
-        raise HarnessError(f"{out}: exists, and may hold labels. Choose another name, or give --force.")
+    check_free(out, force=force)
     dataset = chat.load(source)
     dataset.save(out)
     for warning in dataset.warnings:
@@ -52,12 +49,12 @@ def labels(
     labelling = Labelling(loaded, gateway.load(), chat.labels, gateway.profile, seed)
     if from_csv:
         say(f"Saved {counted(labelling.import_sheet(from_csv), 'label')} in {labelling.path}.")
+        if not labelling.loads_with_chat:
+            say("To use them, give that file as --labels.")
     if to_csv:
         count = labelling.export_sheet(to_csv, rows)
-        say(
-            f"Wrote {counted(count, 'message')} to {to_csv}. "
-            "Fill in addressed and should_reply with yes or no."
-        )
+        say(f"Wrote {counted(count, 'message')} to {to_csv}.")
+        say("Fill in addressed and should_reply with yes or no, and needs with the ids of earlier lines.")
 
 
 @command("init")

@@ -7,7 +7,7 @@ from typer import Argument, Exit, Option
 
 import harness
 from harness.cli.app import command
-from harness.cli.flags import CHAT_HELP, Chat, ChatFlags, ConfigFlags, ResponderFlags
+from harness.cli.flags import CHAT_HELP, Chat, ChatFlags, ConfigFlags, Force, ResponderFlags, check_free
 from harness.cli.terminal import say, show_table
 from harness.errors import HarnessError
 from harness.files import user_path
@@ -66,20 +66,21 @@ def run(
         say(entry + "\n")
     say(played.summary())
 
-    failures = gate.against_thresholds(result_of(played), **asdict(thresholds))
-    failures += gate.against_baseline(result_of(earlier), result_of(played)) if earlier else []
+    remarks = gate.against_thresholds(result_of(played), **asdict(thresholds))
+    remarks += gate.against_baseline(result_of(earlier), result_of(played)) if earlier else []
+    has_failed = any(remark.fails for remark in remarks)
     # Saving a failed run over its baseline would make the next one pass.
-    if out and not (failures and baseline and user_path(out).resolve() == user_path(baseline).resolve()):
+    if out and not (has_failed and baseline and user_path(out).resolve() == user_path(baseline).resolve()):
         played.save(out)
         say(f"Saved in {out}")
-    for failure in failures:
-        say(f"\nFailed: {failure.headline}")
-        for seq, note in list(failure.messages.items())[:_MOST_LISTED]:
+    for remark in remarks:
+        say(f"\n{'Failed' if remark.fails else 'Note'}: {remark.headline}")
+        for seq, note in list(remark.messages.items())[:_MOST_LISTED]:
             message = played.dataset.records[seq]
             say(f"  {message.id} ({note}) {message.name or message.sender}: {shortened(message.text)}")
-        if len(failure.messages) > _MOST_LISTED:
-            say(f"  and {len(failure.messages) - _MOST_LISTED:,} more")
-    if failures:
+        if len(remark.messages) > _MOST_LISTED:
+            say(f"  and {len(remark.messages) - _MOST_LISTED:,} more")
+    if has_failed:
         raise Exit(1)
 
 
@@ -93,7 +94,9 @@ def explain(
     prompt: Annotated[bool, Option("--prompt", help="Also print what the agent was given.")] = False,
 ) -> None:
     """Say why a message ended as it did, and what to change."""
-    played = _saved_or_replayed(dataset, gateway, chat)
+    played = _saved(dataset)
+    if played is None or (gateway, chat) != (ConfigFlags(), ChatFlags()):
+        played = _replayed(played or dataset, gateway, chat)
     say(played.explain(message_id, chat=in_chat))
     if prompt:
         texts = played.note(message_id, chat=in_chat), played.prompt(message_id, chat=in_chat)
@@ -108,22 +111,24 @@ def diff(
     to_config: Annotated[str | None, Option(metavar="FILE", help="The config after the change.")] = None,
     to_profile: Annotated[str | None, Option(metavar="NAME", help="The profile after the change.")] = None,
     out: Annotated[str | None, Option(metavar="FILE", help="Write every change as CSV.")] = None,
+    force: Force = False,
 ) -> None:
     """Show what another config or release would change."""
     from harness.chats.delimited import write_csv
 
     if not (to_config or to_profile):
         raise HarnessError("Say what changes, with --to-config FILE or --to-profile NAME.")
-    before = _saved_or_replayed(dataset, gateway, chat)
+    if out:
+        check_free(out, force=force)
+    # A saved run is played again, as its replies may be a model's, which the other side can't have.
+    before = _replayed(_saved(dataset) or dataset, gateway, chat)
     config = harness.load_config(to_config, account=gateway.account) if to_config else before.config
-    was_recorded = before.responder == harness.RecordedResponder.name
-    responder = harness.RecordedResponder() if was_recorded else None
-    after = harness.replay(before.dataset, config, profile=to_profile or before.profile, responder=responder)
+    follows_version = to_config and not gateway.profile and config.root.meta.last_touched_version
+    profile = to_profile or (None if follows_version else before.profile)
+    after = harness.replay(before.dataset, config, profile=profile, responder=_offline_like(before))
     table = harness.diff(before, after)
-    say(
-        f"Before: {before.config.name}, profile {before.profile}. After: {config.name}, "
-        f"profile {after.profile}."
-    )
+    for side, played in (("Before", before), ("After", after)):
+        say(f"{side}: {played.config.name}, profile {played.profile}.")
     say(f"Responder: {table.attrs['responder']}.")
     say(f"{counted(len(table), 'message')} changed, {table['worse'].notna().sum():,} for the worse.")
     rows = [
@@ -145,14 +150,23 @@ def diff(
         say(f"These are the first {_MOST_LISTED}. Give --out FILE for them all.")
 
 
-def _saved_or_replayed(source: str, gateway: ConfigFlags, chat: ChatFlags) -> "harness.Run":
+def _saved(source: str) -> "harness.Run | None":
     from harness.runs.storage import is_saved_run
 
-    if not is_saved_run(user_path(source)):
+    return harness.load_run(source) if is_saved_run(user_path(source)) else None
+
+
+def _replayed(source: "str | harness.Run", gateway: ConfigFlags, chat: ChatFlags) -> "harness.Run":
+    """A saved run supplies whatever the flags don't."""
+    if isinstance(source, str):
         return harness.replay(chat.load(source), gateway.load(), profile=gateway.profile)
-    saved = harness.load_run(source)
-    if gateway == ConfigFlags():
-        return saved
     return harness.replay(
-        saved.dataset, gateway.load() or saved.config, profile=gateway.profile or saved.profile
+        chat.load(source.dataset),
+        gateway.load() or harness.load_config(source.config, account=gateway.account),
+        profile=gateway.profile or source.profile,
+        responder=_offline_like(source),
     )
+
+
+def _offline_like(run: "harness.Run") -> "harness.RecordedResponder | None":
+    return harness.RecordedResponder() if run.responder == harness.RecordedResponder.name else None

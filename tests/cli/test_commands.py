@@ -7,7 +7,7 @@ import pytest
 import harness
 from harness.cli import main
 from tests.responders.server import MODEL, ModelServer
-from tests.support import chat, config, patterns, say
+from tests.support import ALWAYS, chat, config, patterns, say
 
 
 @pytest.fixture
@@ -58,6 +58,8 @@ def test_run_prints_the_scores_and_the_log_as_plain_text(cli):
         ("report c.jsonl --input-price 3", "--output-price"),
         ("import choir --out c.jsonl", "--force"),
         ("import choir --out c.xlsx", ".jsonl or .csv"),
+        ("diff c.jsonl --to-profile 2026.9 --out c.jsonl", "--force"),
+        ("labels family --config family --to-csv sheet.csv", "no message that still needs a label"),
         ("suggest choir", "Label some first"),
     ],
 )
@@ -85,6 +87,40 @@ def test_a_failed_gate_keeps_its_baseline(cli):
         1,
         1,
     ]
+
+
+def test_labels_added_since_the_baseline_do_not_fail_an_unchanged_config(cli, tmp_path):
+    cli("run c.jsonl --config wide.json --out saved")
+    (tmp_path / "more.csv").write_text("id,addressed,should_reply\nm1,no,no\n")
+    assert cli("run c.jsonl --config wide.json --labels more.csv --baseline saved")[0] == 0
+
+
+def test_the_gate_lists_changes_that_no_label_judges(cli, tmp_path):
+    chat("november", say("nova", addressed=True)).save(tmp_path / "c.jsonl")
+    cli("run c.jsonl --config narrow.json --out saved")
+    code, out = cli("run c.jsonl --config wide.json --baseline saved")
+    assert (code, "Note: 1 message ended differently" in out, "november" in out) == (0, True, True)
+
+
+def test_diff_gives_both_sides_of_a_saved_run_one_responder_and_the_flags(cli, tmp_path):
+    (tmp_path / "always.json").write_text(json.dumps(config({"groups": ALWAYS})))
+    cli("run c.jsonl --config always.json --eagerness 1 --out eager")
+    assert "0 messages changed" in cli("diff eager --to-config always.json")[1]
+    cli("run c.jsonl --config wide.json --out saved")
+    (tmp_path / "more.csv").write_text("id,addressed\nm1,no\n")
+    assert "0 for the worse" in cli("diff saved --to-config narrow.json --labels more.csv")[1]
+
+
+def test_diff_plays_the_new_config_on_the_release_that_wrote_it(cli, tmp_path):
+    (tmp_path / "new.json").write_text(json.dumps(config(meta={"lastTouchedVersion": "2026.9.6"})))
+    line = "diff c.jsonl --config narrow.json --to-config new.json"
+    assert "After: new.json, profile 2026.9." in cli(line)[1]
+    assert "After: new.json, profile 2026.3." in cli(f"{line} --profile 2026.3")[1]
+
+
+def test_a_saved_run_is_named_as_such_where_a_chat_is_needed(cli):
+    cli("run c.jsonl --out saved")
+    assert "is a saved run" in cli("report saved")[1]
 
 
 def test_explain_reads_a_chat_or_a_saved_run(cli):
