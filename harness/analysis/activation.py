@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -20,10 +21,13 @@ from harness.pipeline.turn import Responder
 from harness.responders.baseline import BaselineResponder
 from harness.responders.recorded import RecordedResponder
 from harness.runs.intervals import share
-from harness.runs.replayer import Replayer
+from harness.runs.replayer import Replayer, name_of
 from harness.runs.result import Result
 from harness.runs.scores import score_replies
 from harness.runs.totals import Totals, totals
+from harness.wording import kind_of
+
+Responders = Responder | list[Responder] | tuple[Responder, ...] | Mapping[Any, Responder]
 
 MODES: tuple[Activation, ...] = ("mention", "always")
 EAGERNESS = (0.0, 0.2, 0.4, 0.5, 0.6, 0.8, 1.0)
@@ -39,14 +43,24 @@ class Prices:
     cached_input: float | None = None
 
     def __post_init__(self) -> None:
-        if not all(0 <= price < math.inf for price in (self.input, self.output, self.cached_input or 0)):
+        prices = (self.input, self.output, self.cached_input or 0)
+        if not all(isinstance(price, Real) and 0 <= price < math.inf for price in prices):
             raise HarnessError("A price must be a number from 0 up.")
 
+    @property
+    def of_cached_input(self) -> float:
+        return self.input if self.cached_input is None else self.cached_input
+
     def cost(self, total: Totals) -> float:
-        cached_price = self.input if self.cached_input is None else self.cached_input
         cached = total.estimated_cached_tokens
         fresh = total.estimated_input_tokens - cached
-        return (fresh * self.input + cached * cached_price + total.output_tokens * self.output) / 1e6
+        return (fresh * self.input + cached * self.of_cached_input + total.output_tokens * self.output) / 1e6
+
+
+def check_prices(prices: Prices | None) -> None:
+    """Before a model is asked, so that no run is paid for and then lost."""
+    if not isinstance(prices, Prices | None):
+        raise HarnessError(f"prices must be like Prices(input=3, output=15), not {kind_of(prices)}.")
 
 
 def compare_activation(
@@ -72,6 +86,7 @@ def compare_activation(
 
 
 def by_mode(replayer: Replayer, responder: Responder | None, prices: Prices | None) -> pd.DataFrame:
+    check_prices(prices)
     rows = {}
     for mode in MODES:
         result = replayer.play(responder, activation=mode)
@@ -82,7 +97,7 @@ def by_mode(replayer: Replayer, responder: Responder | None, prices: Prices | No
 def compare_responders(
     dataset: DatasetSource,
     config: ConfigSource | None,
-    responders: Mapping[Any, Responder],
+    responders: Responders,
     profile: str | None = None,
     *,
     prices: Prices | None = None,
@@ -95,12 +110,13 @@ def compare_responders(
     replayer = Replayer(
         dataset, config, profile, cost_model=cost_model, sample_days=sample_days, seed=seed, parallel=parallel
     )
-    return by_responder(replayer, responders, prices)
+    return by_responder(replayer, named_responders(responders), prices)
 
 
 def by_responder(
     replayer: Replayer, responders: Mapping[Any, Responder], prices: Prices | None, index: str = "name"
 ) -> pd.DataFrame:
+    check_prices(prices)
     if not responders:
         raise HarnessError('Give at least one responder by name, like {"mine": responder}.')
     rows = {}
@@ -124,6 +140,17 @@ def sweep_eagerness(
 
 def by_eagerness(replayer: Replayer, levels: Iterable[float] = EAGERNESS) -> pd.DataFrame:
     return by_responder(replayer, {level: BaselineResponder(level) for level in levels}, None, "eagerness")
+
+
+def named_responders(responders: Responders) -> dict[Any, Responder]:
+    """One responder or several, by the names given or else by their own."""
+    if isinstance(responders, Mapping):
+        return dict(responders)
+    several = responders if isinstance(responders, list | tuple) else [responders]
+    named = {name_of(responder): responder for responder in several}
+    if len(named) < len(several):
+        raise HarnessError('Two responders have the same name. Name them, like {"mine": responder}.')
+    return named
 
 
 def offline_responder(replayer: Replayer) -> Responder:

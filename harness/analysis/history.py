@@ -39,9 +39,9 @@ def sweep_history(
 
 
 def sweep(replayer: Replayer, limits: Iterable[int], patterns: list[str] | None = None) -> pd.DataFrame:
-    limits, rows = list(dict.fromkeys(limits)), {}
+    limits, rows = list(dict.fromkeys(limits)) if isinstance(limits, Iterable) else [], {}
     if not limits:
-        raise HarnessError("Give at least one history limit, like limits=[0, 10, 50].")
+        raise HarnessError("Give a list of history limits, like limits=[0, 10, 50].")
     for limit in with_progress(limits, "Sweeping limits"):
         with collector_paused():
             result = replayer.play(history_limit=limit, mention_patterns=patterns)
@@ -108,10 +108,11 @@ def smallest_limit(replayer: Replayer, coverage: float) -> int | None:
 
 def unmet_needs(run: Run) -> pd.DataFrame:
     """Each earlier message that a turn needed and could not see, and `why`."""
-    messages = run.dataset.records
+    result = result_of(run)
+    messages = result.dataset.records
     rows = [
         (need.seq, messages[need.seq].id, need.source_seq, messages[need.source_seq].id, need.status)
-        for need in needs_of_turns(result_of(run))
+        for need in needs_of_turns(result)
         if need.status != "visible"
     ]
     dtypes = {"seq": "int64", "message_id": "str", "source_seq": "int64", "source_id": "str", "why": "str"}

@@ -17,10 +17,10 @@ from harness.config import ConfigSource
 from harness.memory import collector_paused
 from harness.pipeline.costs import TYPICAL_REPLY_CHARS, CostModel
 from harness.pipeline.silence import SILENT_TOKEN
-from harness.pipeline.turn import Responder
+from harness.pipeline.turn import Responder, Turn
 from harness.profiles import LATEST, RELEASES
 from harness.responders.baseline import BaselineResponder
-from harness.runs.replayer import Replayer, name_of
+from harness.runs.replayer import Replayer
 from harness.runs.result import Result
 from harness.runs.scores import Score, score_wakes
 
@@ -135,7 +135,7 @@ class Study:
         with collector_paused():
             return (
                 activation.by_mode(self.replayer, lambda _: SILENT_TOKEN, self.prices),
-                activation.by_mode(self.replayer, lambda _: _TYPICAL_REPLY, self.prices),
+                activation.by_mode(self.replayer, _always_replies, self.prices),
             )
 
     @cached_property
@@ -148,9 +148,13 @@ class Study:
         """How the latest release departs from the manual on this chat, if the manual is what was played."""
         if self.replayer.profile in RELEASES:
             return None
-        return changes(
-            self.as_configured, Replayer(self.replayer.dataset, self.replayer.config, LATEST.name).play()
-        )
+        latest = Replayer(self.replayer.dataset, self.replayer.config, LATEST.name)
+        with collector_paused():  # both always reply, so that the count doesn't rest on the stand-in
+            return changes(self.replayer.play(_always_replies), latest.play(_always_replies))
+
+
+def _always_replies(_: Turn) -> str:
+    return _TYPICAL_REPLY
 
 
 def study_of(
@@ -158,13 +162,14 @@ def study_of(
     config: ConfigSource | None,
     *,
     profile: str | None = None,
-    responder: Responder | Mapping[str, Responder] | None = None,
+    responder: activation.Responders | None = None,
     prices: activation.Prices | None = None,
     cost_model: CostModel | None = None,
     sample_days: int | None = None,
     seed: int = 0,
     parallel: int = 1,
 ) -> Study:
+    activation.check_prices(prices)
     whole = for_models = Replayer(dataset, config, profile, cost_model=cost_model)
     if sample_days is not None or parallel != 1:
         for_models = Replayer(
@@ -176,10 +181,8 @@ def study_of(
             seed=seed,
             parallel=parallel,
         )
-    if not isinstance(responder, Mapping):
-        responder = activation.offline_responder(whole) if responder is None else responder
-        responder = {name_of(responder): responder}
-    return Study(whole, responder, for_models, prices, has_config=config is not None)
+    responders = activation.named_responders(responder or activation.offline_responder(whole))
+    return Study(whole, responders, for_models, prices, has_config=config is not None)
 
 
 def config_problems(replayer: Replayer) -> pd.DataFrame:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from harness.analysis.candidates import propose
 from harness.analysis.check import repaired_patterns
@@ -21,15 +22,17 @@ from harness.runs.result import Result
 from harness.runs.scores import Flags, Score, possibly_quoted, score_wakes
 
 FEWEST_PINGS = 20
+_STRETCH = 25  # messages
 
 
 @dataclass(frozen=True, repr=False)
 class Suggestion:
-    """`scores` has the rows `current` and `suggested`, on the held-out chat-days alone."""
+    """`scores` has the rows `current` and `suggested`, on the held-out messages alone."""
 
     patterns: list[str]
     scores: pd.DataFrame
     gain: tuple[float, float] | None  # the 95% interval of the rise in F1, paired
+    held_out: str  # what was kept from the search: chat-days, if the chat has them
     held_out_pings: int
     recommended: bool
     verdict: str
@@ -38,9 +41,9 @@ class Suggestion:
     def __repr__(self) -> str:
         scores = self.scores[["right", "false", "missed", "precision", "recall", "f1"]].round(2)
         lines = [
-            f"Suggested patterns (profile {self.scores.attrs['profile']}):",
+            f"The best patterns found (profile {self.scores.attrs['profile']}):",
             *(f"  {pattern}" for pattern in self.patterns),
-            "On held-out chat-days:",
+            f"On held-out {self.held_out}:",
             scores.rename_axis(None).to_string(na_rep="-"),
             self.verdict,
         ]
@@ -59,32 +62,42 @@ def suggest(replayer: Replayer, seed: int = 0) -> Suggestion:
     score = score_wakes(current)
     if not score.wanted.any():
         raise HarnessError(f"{current.dataset.name}: no message is labelled as addressed. Label some first.")
-    held_days = _held_out_days(score, seed)
-    patterns = _search(replayer, current, score.only(~np.isin(score.days, held_days)))
+    held_out, units = _units(current, score)
+    is_held = np.isin(units, _half_of(units[score.seqs], score.wanted, seed))
+    patterns = _search(replayer, current, score.only(~is_held[score.seqs]))
     suggested = replayer.play(mention_patterns=patterns)
-    before, after = _paired(score, score_wakes(suggested), held_days)
+    before, after = _paired(score, score_wakes(suggested), is_held)
 
-    is_held = np.isin(current.dataset.chat_days, held_days)
     rows = {
         name: pattern_row(result, held) | {"wakes": int((result.woke & is_held).sum())}
         for name, result, held in (("current", current, before), ("suggested", suggested, after))
     }
-    pings, gain = int(before.wanted.sum()), _gain(before, after)
+    gain = _gain(before, after)
     recommended, verdict = _judge(before, patterns != editable_patterns(replayer), gain)
-    snippet = replayer.config.snippet(replayer.profile.name, mention_patterns=patterns)
     return Suggestion(
-        patterns, table_of(rows, "patterns", current), gain, pings, recommended, verdict, snippet
+        patterns=patterns,
+        scores=table_of(rows, "patterns", current),
+        gain=gain,
+        held_out=held_out,
+        held_out_pings=int(before.wanted.sum()),
+        recommended=recommended,
+        verdict=verdict,
+        snippet=replayer.config.snippet(replayer.profile.name, mention_patterns=patterns),
     )
 
 
-def _held_out_days(score: Score, seed: int) -> list[int]:
-    """Half of the days with a ping, and half of the others."""
-    random, with_pings = np.random.default_rng(seed), np.unique(score.days[score.wanted])
-    halves = [
-        random.permutation(days)[: len(days) // 2]
-        for days in (with_pings, np.setdiff1d(score.days, with_pings))
-    ]
-    return [int(day) for half in halves for day in half]
+def _units(result: Result, score: Score) -> tuple[str, NDArray[np.intp]]:
+    """What is held out whole, and which of those each message is in. A chat may have no days to split."""
+    if len(np.unique(score.days[score.wanted])) > 1:
+        return "chat-days", result.dataset.chat_days
+    return f"stretches of {_STRETCH} messages", np.arange(len(result.dataset)) // _STRETCH
+
+
+def _half_of(units: NDArray[np.intp], is_ping: Flags, seed: int) -> list[int]:
+    """Half of the units with a ping, and half of the others."""
+    random, with_pings = np.random.default_rng(seed), np.unique(units[is_ping])
+    kinds = (with_pings, np.setdiff1d(units, with_pings))
+    return [int(unit) for kind in kinds for unit in random.permutation(kind)[: len(kind) // 2]]
 
 
 def _search(replayer: Replayer, current: Result, score: Score) -> list[str]:
@@ -111,13 +124,10 @@ def _search(replayer: Replayer, current: Result, score: Score) -> list[str]:
     return climb(score, is_pinged, matches, doubts, start)
 
 
-def _paired(before: Score, after: Score, days: list[int]) -> tuple[Score, Score]:
+def _paired(before: Score, after: Score, is_held: Flags) -> tuple[Score, Score]:
     """A pattern can turn a message into a command, which isn't scored. Both sides leave those out."""
-    shared = np.intersect1d(before.seqs, after.seqs)
-    return (
-        before.only(np.isin(before.seqs, shared) & np.isin(before.days, days)),
-        after.only(np.isin(after.seqs, shared) & np.isin(after.days, days)),
-    )
+    shared = np.intersect1d(before.seqs[is_held[before.seqs]], after.seqs)
+    return before.only(np.isin(before.seqs, shared)), after.only(np.isin(after.seqs, shared))
 
 
 def _gain(before: Score, after: Score) -> tuple[float, float] | None:
@@ -140,16 +150,14 @@ def _has_days_to_resample(score: Score) -> bool:
 
 def _judge(held_out: Score, is_changed: bool, gain: tuple[float, float] | None) -> tuple[bool, str]:
     pings = int(held_out.wanted.sum())
+    no_change = "No change of patterns is recommended"
     if not is_changed:
-        return False, "No change is recommended: the search found nothing better."
+        return False, f"{no_change}: the search found nothing better."
     if not held_out.recall_is_known:
-        return False, "No change is recommended until every stratum of the sample has a label."
+        return False, f"{no_change} until every stratum of the sample has a label."
     if gain is None or pings < FEWEST_PINGS:
-        return (
-            False,
-            f"No change is recommended: that takes {FEWEST_PINGS} held-out pings, and there are {pings}.",
-        )
+        return False, f"{no_change}: that takes {FEWEST_PINGS} held-out pings, and there are {pings}."
     unit = "chat-days" if _has_days_to_resample(held_out) else "messages, as chat-days are few"
-    evidence = f"on {pings:,} held-out pings, F1 changes by {gain[0]:+.2f} to {gain[1]:+.2f}"
-    verdict = "The change is recommended" if gain[0] > 0 else "No change is recommended"
+    evidence = f"on {pings:,} held-out pings, F1 changes by {gain[0]:+z.2f} to {gain[1]:+z.2f}"
+    verdict = "The change is recommended" if gain[0] > 0 else no_change
     return gain[0] > 0, f"{verdict}: {evidence} (paired 95% interval, resampling {unit})."

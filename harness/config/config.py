@@ -69,7 +69,7 @@ class Config:
     def snippet(self, profile: str | None = None, **changes: Any) -> str:
         """The JSON5 to merge into `openclaw.json` for the same change as `replace(**changes)`."""
         edits = editing.edits(self.root, profile=self.profile(profile), **changes)
-        return editing.snippet(self.document, edits)
+        return editing.snippet(self.root, self.document, edits)
 
     def profile(self, name: str | None = None) -> Profile:
         """The named profile, else the one nearest to the release that last wrote this config."""

@@ -59,8 +59,10 @@ def apply(document: dict[str, Any], changes: Edits) -> dict[str, Any]:
     return edited
 
 
-def snippet(document: dict[str, Any], changes: Edits) -> str:
+def snippet(root: schema.Root, document: dict[str, Any], changes: Edits) -> str:
     comment = "// Merge into openclaw.json, keeping your other keys.\n"
+    if len(_agents(root)) > 1 and any(path[-1] == "mentionPatterns" for path in changes):
+        comment += "// This sets the patterns of every agent. One that has another name needs its own.\n"
     start: dict[str, Any] = {}
     if any(path[:2] == ("agents", "list") for path in changes):
         start = {"agents": {"list": document["agents"]["list"]}}  # a list can only be written whole

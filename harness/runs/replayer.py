@@ -6,6 +6,7 @@ from operator import attrgetter
 
 from harness.chats.loading import DatasetSource, load_dataset
 from harness.config import Config, ConfigSource, Settings, load_config
+from harness.errors import ResponderError
 from harness.memory import collector_paused
 from harness.messages import Activation
 from harness.pipeline.arrival import Arrival
@@ -22,6 +23,7 @@ from harness.runs.days import check_sampling, play_days, sample_of_days, split_b
 from harness.runs.result import Result
 from harness.runs.run import Run
 from harness.runs.warnings import warnings_for
+from harness.wording import kind_of
 
 
 def replay(
@@ -99,6 +101,7 @@ class Replayer:
     ) -> Result:
         """Replay with these values replaced. A given `activation` holds against `/activation` too."""
         responder = BaselineResponder() if responder is None else responder
+        name = name_of(responder)
         config = self.config.replace(
             mention_patterns=mention_patterns, history_limit=history_limit, activation=activation
         )
@@ -121,7 +124,7 @@ class Replayer:
                 play_anew(record, with_progress(intake.arrivals, "Replaying", show=self._progress))
             record.turns.sort(key=attrgetter("seq"))
         is_stand_in = isinstance(responder, BaselineResponder)
-        return Result(self.dataset, settings, record, name_of(responder), is_stand_in, self.is_sample)
+        return Result(self.dataset, settings, record, name, is_stand_in, self.is_sample)
 
     def warnings(self, result: Result) -> list[str]:
         is_recorded = result.responder == RecordedResponder.name
@@ -135,4 +138,9 @@ class Replayer:
 
 
 def name_of(responder: Responder) -> str:
+    if isinstance(responder, type) or not callable(responder):
+        given = f"the class {responder.__name__}" if isinstance(responder, type) else kind_of(responder)
+        raise ResponderError(
+            f"A responder is a function of a Turn, or an object such as RecordedResponder(), not {given}."
+        )
     return str(getattr(responder, "name", None) or getattr(responder, "__name__", type(responder).__name__))

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
+from harness.errors import HarnessError
 from harness.files import StrPath, user_path
 from harness.memory import collector_paused
 from harness.runs import storage, tables
@@ -11,7 +12,7 @@ from harness.runs.explain import explanation
 from harness.runs.prompts import Prompts
 from harness.runs.result import Result
 from harness.runs.summary import summary_text
-from harness.wording import Text
+from harness.wording import Text, kind_of
 
 
 class Run:
@@ -68,4 +69,6 @@ def load_run(folder: StrPath) -> Run:
 
 def result_of(run: Run) -> Result:
     """For this package's own use: the record behind a run."""
+    if not isinstance(run, Run):
+        raise HarnessError(f"This takes a Run, from replay or load_run, not {kind_of(run)}.")
     return run._result

@@ -103,9 +103,8 @@ def load(folder: Path) -> tuple[Result, list[str]]:
         )
     settings = Settings(Config(saved.config, saved.config_name, saved.account), choose_profile(saved.profile))
     dataset = Dataset(saved.messages, saved.header, name=saved.dataset_name)
-    return Result(
-        dataset, settings, saved.record, saved.responder, saved.is_stand_in, saved.is_sample
-    ), saved.warnings
+    result = Result(dataset, settings, saved.record, saved.responder, saved.is_stand_in, saved.is_sample)
+    return result, saved.warnings
 
 
 def is_saved_run(folder: Path) -> bool:

@@ -47,7 +47,10 @@ def _about_patterns(result: Result) -> Iterator[str]:
                 where = f"The pattern {pattern.source} in {entries.key}"
                 yield f"{where} is ignored ({pattern.verdict}). {pattern.problem}"
         if entries.value is None and not patterns:
-            yield f"Agent {agent_id} has no mention patterns and no identity, so its name won't wake it."
+            yield (
+                f"Agent {agent_id} has no mention patterns and no identity, so its name won't wake it. "
+                f"Set {entries.key} or, with no config, give bot_name= or --bot-name."
+            )
 
 
 def _about_the_chat(result: Result, intake: Intake) -> Iterator[str]:

@@ -51,11 +51,8 @@ def _rate(name: str) -> Format:
 
 
 def _worst_hour(row: Row) -> str | None:
-    return (
-        None
-        if pd.isna(row["worst_hour"])
-        else f"{row['worst_hour_posts']:,} ({row['worst_hour']:%d %b %H:%M})"
-    )
+    start = row["worst_hour"]
+    return None if pd.isna(start) else f"{row['worst_hour_posts']:,} ({start:%d %b %H:%M})"
 
 
 def _covered(row: Row) -> str | None:
@@ -154,10 +151,11 @@ def spelling_table(frame: pd.DataFrame) -> Table:
 
 
 def problem_table(frame: pd.DataFrame) -> Table:
-    rows = [
-        (row["severity"], Code(row["key"]), row["problem"], row["fix"]) for row in frame.to_dict("records")
+    rows: list[list[Rich]] = [
+        [row["severity"], (Code(row["key"]), f" {row['problem']}"), row["fix"]]
+        for row in frame.to_dict("records")
     ]
-    return Table(["", "Key", "Problem", "Fix"], rows, 4)
+    return Table(["", "Problem", "Fix"], rows, 3)
 
 
 def mistake_table(result: Result, mistakes: Sequence[tuple[int, str]]) -> Table:

@@ -1,6 +1,7 @@
 import random
 from dataclasses import replace
 
+import pandas as pd
 import pytest
 
 import harness
@@ -85,3 +86,12 @@ def test_patterns_found_on_irc_train_hold_on_dev(irc):
     found = harness.suggest_patterns(harness.load_dataset(irc / "train", seat="bot"), config(), "2026.9")
     dev = harness.load_dataset(irc / "dev", seat="bot")
     assert harness.compare_patterns(dev, config(), {"found": found.patterns}, "2026.9")["f1"].item() >= 0.9
+
+
+def test_a_chat_without_times_is_split_into_stretches():
+    lines = [("Ana", "robo help", True), ("Ben", "help", False), ("Ben", "fine", False)] * 100
+    suggestion = harness.suggest_patterns(
+        pd.DataFrame(lines, columns=["sender", "text", "addressed"]), config()
+    )
+    assert (suggestion.recommended, suggestion.held_out) == (True, "stretches of 25 messages")
+    assert 45 <= suggestion.held_out_pings <= 55

@@ -135,3 +135,9 @@ def test_a_snippet_holds_only_what_changes():
 
 def test_a_snippet_with_a_list_of_agents_says_that_their_other_keys_are_missing():
     assert "Edit each agent in place" in load_config(DOCUMENTS["listed agents"]).snippet(history_limit=20)
+
+
+@pytest.mark.parametrize(("agents", "warns"), [(["main"], False), (["main", "work"], True)])
+def test_a_snippet_says_when_it_sets_the_patterns_of_other_agents_too(agents, warns):
+    loaded = load_config(config(agents={"list": [{"id": name} for name in agents]}))
+    assert ("patterns of every agent" in loaded.snippet(mention_patterns=["nova"])) == warns

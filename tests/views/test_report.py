@@ -105,6 +105,12 @@ def test_a_report_by_the_manual_says_what_the_latest_release_changes(report):
     assert "On the latest release (2026.9), 1 message would go differently" in report(dataset, config())
 
 
+def test_what_the_latest_release_changes_does_not_rest_on_the_stand_ins_silences(report):
+    text = report(chat("ok", "fine", "right"), config({"groups": ALWAYS}))
+    assert "0 messages would go differently" in text
+    assert "That release would post a notice" in text
+
+
 def test_several_responders_stand_side_by_side(report):
     text = report(
         chat("a"),

@@ -20,16 +20,15 @@ class Findings:
         self._shows_text = shows_text
 
     def sentences(self) -> list[str]:
-        parts = (
-            self._config,
-            self._waking,
-            self._words,
-            self._patterns,
-            self._history,
-            self._always,
-            self._release,
-        )
-        return [sentence for part in parts for sentence in part()]
+        return [
+            *self._config(),
+            *self._waking(),
+            *self._words(),
+            *self._patterns(),
+            *self._history(),
+            *self._always(),
+            *self._release(),
+        ]
 
     def _config(self) -> Iterator[str]:
         if dropped := all_dropped(self._study.as_configured):
@@ -76,13 +75,12 @@ class Findings:
         if suggestion is None:
             return
         if not suggestion.recommended:
-            yield f"Patterns: {suggestion.verdict[0].lower()}{suggestion.verdict[1:]}"
+            yield suggestion.verdict
             return
         missed, false = (suggestion.scores[column].tolist() for column in ("missed", "false"))
         yield (
-            "Better patterns were found. On days held out from the search, "
-            f"missed wakes go from {missed[0]:,} "
-            f"to {missed[1]:,}, and false ones from {false[0]:,} to {false[1]:,}."
+            f"Better patterns were found. On {suggestion.held_out} held out from the search, missed wakes go "
+            f"from {missed[0]:,} to {missed[1]:,}, and false ones from {false[0]:,} to {false[1]:,}."
         )
 
     def _history(self) -> Iterator[str]:
@@ -90,19 +88,17 @@ class Findings:
         now = rows[study.limit]
         if not now["turns"]:
             return
-        if now["others_turns"] < FEWEST_TURNS:
+        if (turns := now["others_turns"]) < FEWEST_TURNS:
+            evicted = counted(now["evicted"], "message") if now["evicted"] else "no message"
             yield (
-                f"The history limit of {study.limit} evicts {counted(now['evicted'], 'message')} "
-                "unseen. No limit is "
-                f"advised: that takes {FEWEST_TURNS} turns labelled as needing someone else's line, "
-                "and there "
-                f"are {now['others_turns']}."
+                f"The history limit of {study.limit} keeps {evicted} from the bot. Advice on it takes "
+                f"{FEWEST_TURNS} turns labelled as needing someone else's line, and there are {turns}."
             )
             return
         opening = "With those patterns and" if study.better_patterns else "At"
         seen = (
             f"{opening} the history limit of {study.limit}, the bot sees all that it needs in "
-            f"{now['others_covered']:,} of the {now['others_turns']:,} turns that need someone else's line."
+            f"{now['others_covered']:,} of the {turns:,} turns that need someone else's line."
         )
         if study.better_limit is None:
             yield f"{seen} A higher limit would add little."
@@ -135,11 +131,13 @@ class Findings:
             "which was not asked."
         )
         if notices["always"] > wakes["mention"]:
-            yield (
-                "In always mode, this release would post a notice to the group each time the "
-                "model stays silent. "
-                f'Set {self._study.replayer.settings.allows_silence.key} to "allow" first.'
-            )
+            yield self._notices("In always mode, this release")
+
+    def _notices(self, release: str) -> str:
+        return (
+            f"{release} would post a notice to the group each time the model stays silent. "
+            f'Set {self._study.replayer.settings.allows_silence.key} to "allow" first.'
+        )
 
     def _with_model(self, name: str, table: pd.DataFrame) -> str:
         mention, always = table.to_dict("records")
@@ -168,11 +166,16 @@ class Findings:
         return f"always mode costs an estimated {always} {unit}, and mention mode {mention}"
 
     def _release(self) -> Iterator[str]:
-        if (changed := self._study.on_latest_release) is not None:
-            yield (
-                f"This report follows the gateway's manual. On the latest release ({LATEST.name}), "
-                f"{counted(len(changed), 'message')} would go differently."
-            )
+        study = self._study
+        if study.on_latest_release is None:
+            return
+        yield (
+            f"This report follows the gateway's manual. On the latest release ({LATEST.name}), "
+            f"{counted(len(study.on_latest_release), 'message')} would go differently."
+        )
+        is_always = "always" in study.as_configured.record.activations
+        if is_always and LATEST.requires_reply and not study.replayer.settings.allows_silence.value:
+            yield self._notices("That release")
 
 
 def _tally(words: "pd.Series[Any]", counts: "pd.Series[Any]") -> str:

@@ -1,16 +1,14 @@
 """`write_report`."""
 
-from collections.abc import Mapping
 from pathlib import Path
 
-from harness.analysis.activation import Prices
+from harness.analysis.activation import Prices, Responders
 from harness.analysis.study import Study, study_of
 from harness.chats.loading import DatasetSource
 from harness.config import ConfigSource
 from harness.errors import HarnessError
 from harness.files import StrPath, replacing, user_path, write_text
 from harness.pipeline.costs import CostModel
-from harness.pipeline.turn import Responder
 from harness.progress import with_progress
 from harness.views.blocks import Block, Heading, Picture
 from harness.views.rendering import as_markdown, as_page
@@ -25,7 +23,7 @@ def write_report(
     path: StrPath = "report.html",
     *,
     profile: str | None = None,
-    responder: Responder | Mapping[str, Responder] | None = None,
+    responder: Responders | None = None,
     prices: Prices | None = None,
     cost_model: CostModel | None = None,
     text: bool = True,

@@ -1,12 +1,19 @@
 """See what `always` mode would do to the group and the bill."""
 
-from collections.abc import Mapping
 from functools import cache, lru_cache
 
 import ipywidgets
 import pandas as pd
 
-from harness.analysis.activation import MODES, Prices, activation_row, offline_responder
+from harness.analysis.activation import (
+    MODES,
+    Prices,
+    Responders,
+    activation_row,
+    check_prices,
+    named_responders,
+    offline_responder,
+)
 from harness.analysis.frames import table_of
 from harness.chats.loading import DatasetSource
 from harness.config import ConfigSource
@@ -33,15 +40,16 @@ class AlwaysLab(Lab):
         config: ConfigSource | None = None,
         profile: str | None = None,
         *,
-        responders: Mapping[str, Responder] | None = None,
+        responders: Responders | None = None,
         prices: Prices | None = None,
         sample_days: int | None = None,
         seed: int = 0,
         parallel: int = 1,
     ) -> None:
+        check_prices(prices)
         super().__init__(dataset, config, profile)
         self.figures = pd.DataFrame()
-        self._responders = dict(responders or {})
+        self._responders = named_responders(responders) if responders else {}
         self._sampling = sample_days, seed, parallel
         self._variant, self._offline = cache(self._new_variant), lru_cache(4)(_offline_results)
         self._forecasts = cache(self._new_forecasts)
@@ -62,7 +70,7 @@ class AlwaysLab(Lab):
             self._allowed_already, description="Allow silence", indent=False, disabled=self._allowed_already
         )
         self.allow_silence.layout.width = "auto"
-        cached = prices and (prices.input if prices.cached_input is None else prices.cached_input)
+        cached = prices and prices.of_cached_input
         given = {"input": prices and prices.input, "cached": cached, "output": prices and prices.output}
         self._prices = [_price_box(name, value or 0) for name, value in given.items()]
         self.ask = button("Ask my responders", lambda: self._refresh(self._ask), button_style="warning")

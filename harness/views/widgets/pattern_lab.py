@@ -72,12 +72,8 @@ class PatternLab(TuningLab):
         self.scores = pd.DataFrame()
         self._trial = lru_cache(_EDITS_REMEMBERED)(self._play)
         self._pager = Pager(10, self._refresh)
-        self._flags, self._suggested, self._figures, self._details = (
-            Display(),
-            Display(),
-            Display(),
-            Display(),
-        )
+        self._flags, self._suggested = Display(), Display()
+        self._figures, self._details = Display(), Display()
         self.patterns = ipywidgets.Textarea(
             _as_lines(patterns.editable_patterns(self._tuner())),
             placeholder="Patterns, one a line",
@@ -85,12 +81,9 @@ class PatternLab(TuningLab):
             layout={"width": "98%"},
         )
         is_labelled = self._dataset.column("addressed").notna().any()
-        views = ["Mistakes"] * int(is_labelled) + [
-            "Words matched",
-            "Near spellings",
-            "Kinds of ping",
-            "Config check",
-        ]
+        views = ["Words matched", "Near spellings", "Kinds of ping", "Config check"]
+        if is_labelled:
+            views.insert(0, "Mistakes")
         self._view = ipywidgets.ToggleButtons(options=views, style={"button_width": "auto"})
         self._watch(self.patterns, self._view, resetting=self._pager)
         suggest_button = button(
@@ -136,7 +129,8 @@ class PatternLab(TuningLab):
         suggestion = suggest(self._tuner())
         self._suggested.show(
             [
-                Paragraph(f"The suggestion, on chat-days held out from the search. {suggestion.verdict}"),
+                Paragraph(suggestion.verdict),
+                Paragraph(f"On {suggestion.held_out} held out from the search:"),
                 tables.pattern_table(suggestion.scores),
                 Paragraph("On the whole chat:"),
             ]

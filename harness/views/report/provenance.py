@@ -1,0 +1,69 @@
+"""The report's last section: what was run, so that it can be run again."""
+
+from collections.abc import Iterator
+from importlib.metadata import version
+
+from harness.analysis.study import Study
+from harness.runs.intervals import FEWEST_DAYS
+from harness.views.blocks import Block, Bullets, Heading, Paragraph, Table
+from harness.wording import counted, shortened
+
+_INTERVALS = f"95%, from resampling chat-days; Wilson's with fewer than {FEWEST_DAYS}, or at 0% or 100%"
+_CAVEAT = (
+    "Scores are one-step decisions on the recorded conversation: "
+    "people would have answered a different bot differently."
+)
+
+
+def what_was_run(study: Study, *, shows_text: bool) -> Iterator[Block]:
+    dataset, config = study.replayer.dataset, study.replayer.config
+    chat_name, config_name = (f"{name}: " if shows_text else "" for name in (dataset.name, config.name))
+    days = f" over {counted(dataset.days, 'day')}" if dataset.days else ", with no times"
+    rows = [
+        ("Chat", f"{chat_name}{counted(len(dataset), 'message')}{days}; hash {dataset.digest}"),
+        ("Labels", _labels(study, shows_text)),
+        ("Config", f"{config_name}hash {config.digest}"),
+        ("Profile", study.replayer.profile.name),
+        ("Responder", _responders(study)),
+        ("Estimates", _estimates(study)),
+        ("Intervals", _INTERVALS),
+        ("Harness", version("group-chat-harness")),
+    ]
+    yield Heading("What was run")
+    yield Table(["What", "Detail"], rows, 2)
+    yield Paragraph(_CAVEAT, "aside")
+    if warnings := study.replayer.warnings(study.as_configured):
+        yield Heading("Warnings", 3)
+        yield Bullets(warnings if shows_text else [f"{counted(len(warnings), 'warning')}, withheld."])
+
+
+def _labels(study: Study, shows_text: bool) -> str:
+    if not study.score.labelled:
+        return "none"
+    match study.replayer.dataset.header.labels_by:
+        case "model":
+            source = "model-labelled"
+        case str(by) if by:
+            source = f"from {shortened(by)}" if shows_text else "source withheld"
+        case _:
+            source = "source not stated"
+    return f"{study.score.labelled:,} scored, {source}"
+
+
+def _responders(study: Study) -> str:
+    asked = study.model_replayer
+    sample = f", on a sample of {counted(len(asked.dataset), 'message')}" if asked.is_sample else ""
+    return f"{', '.join(study.modes)} for always mode{sample}; {study.current.responder} elsewhere"
+
+
+def _estimates(study: Study) -> str:
+    model = study.replayer.cost_model
+    text = (
+        f"{model.fixed_chars_in(study.replayer.profile):,} fixed characters a call, "
+        f"{model.chars_per_token:g} characters a token, compaction at {model.compact_at_tokens:,} tokens, "
+        f"cache kept {model.cache_minutes:g} minutes"
+    )
+    if prices := study.prices:
+        each = f"{prices.input:g} in, {prices.of_cached_input:g} cached and {prices.output:g} out"
+        text += f"; a million tokens cost {each}"
+    return text
