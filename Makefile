@@ -21,12 +21,15 @@ lint: $(READY)
 lab: $(READY)  ## Open the notebooks
 	$(BIN)/jupyter lab notebooks
 
-bench: $(READY)  ## Measure the ratios in docs/performance.md
+bench: $(READY) .tools/chat-miner  ## Measure the ratios in docs/performance.md
 	$(BIN)/python -m benchmarks
 
 refresh: $(READY)  ## Rewrite the committed notebook outputs and example report, after an intended change
 	$(BIN)/python scripts/refresh_notebooks.py
 	$(BIN)/harness report --out reports/family.md
+
+.tools/chat-miner: | $(READY)
+	$(BIN)/python -m pip install --quiet --target $@ chat-miner
 
 $(READY): pyproject.toml
 	$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed. Try: make PYTHON=python3.12")'

@@ -1,22 +1,19 @@
-"""Time loading a large WhatsApp export, side by side with chat-miner.
+"""Time loading a large WhatsApp export, side by side with chat-miner."""
 
-python benchmarks/exports.py
-"""
-
-import gc
 import importlib
 import logging
 import os
 import random
 import sys
 import tempfile
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from datetime import datetime, timedelta
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
-from harness.chats.whatsapp import read_export
+import harness
+from benchmarks.jobs import seconds
 
 LINES = 200_000
 ROUNDS = 3
@@ -26,11 +23,7 @@ _NAMES = ["Alex", "Sam", "Robin Lee", "María José", "+1 (202) 555-0142", "하�
 _WORDS = ["the", "hall", "is", "free", "at", "six", "bring", "chairs", "Nova", "mañana", "ok", "who", "👍"]
 _STAMPS = {"Android": "%d/%m/%Y, %H:%M - ", "iOS": "[%m/%d/%y, %I:%M:%S\u202f%p] "}
 _MEDIA = {"Android": "<Media omitted>", "iOS": "\u200eimage omitted"}
-_INSTALL = (
-    "chat-miner is not installed. It is no dependency, so keep it in a folder of its own:\n"
-    "    pip install --target /tmp/chat-miner chat-miner\n"
-    "    PYTHONPATH=/tmp/chat-miner python benchmarks/exports.py"
-)
+_CHAT_MINER = Path(__file__).parent.parent / ".tools/chat-miner"  # no dependency; `make bench` puts it here
 
 
 def export_lines(phone: str, seed: int = 0) -> Iterator[str]:
@@ -46,59 +39,30 @@ def export_lines(phone: str, seed: int = 0) -> Iterator[str]:
             yield f"{text}\n"
 
 
-def load_with_harness(path: Path) -> int:
-    gc.disable()  # as `load_dataset` does
-    try:
-        return len(read_export(path).records)
-    finally:
-        gc.enable()
-
-
-def load_with_chat_miner(path: Path) -> int:
+def load_with_chat_miner(path: Path) -> object:
     parser = importlib.import_module("chatminer.chatparsers").WhatsAppParser(str(path))
     parser.parse_file()
-    return len(parser.parsed_messages._parsed_messages)
-
-
-def best_time(load: Callable[[Path], int], path: Path) -> tuple[float, int]:
-    """The seconds that the quickest round took, and the number of messages."""
-    seconds = []
-    for _ in range(ROUNDS):
-        start = time.perf_counter()
-        count = load(path)
-        seconds.append(time.perf_counter() - start)
-    return min(seconds), count
-
-
-def has_chat_miner() -> bool:
-    os.environ["TQDM_DISABLE"] = "1"
-    try:
-        importlib.import_module("chatminer.chatparsers")
-    except ImportError:
-        return False
-    logging.getLogger("chatminer").setLevel(logging.ERROR)
-    return True
+    return parser
 
 
 def main() -> bool:
-    """Whether the target held, as far as it could be measured."""
-    compare = has_chat_miner()
+    """Returns whether the target held."""
+    os.environ["TQDM_DISABLE"] = "1"
+    sys.path.append(str(_CHAT_MINER))
+    importlib.import_module("chatminer.chatparsers")
+    logging.getLogger("chatminer").setLevel(logging.ERROR)
     ratios = []
     with tempfile.TemporaryDirectory() as folder:
         for phone in _STAMPS:
             path = Path(folder, f"{phone}.txt")
             path.write_text("".join(islice(export_lines(phone), LINES)), encoding="utf-8")
-            ours, count = best_time(load_with_harness, path)
-            print(f"{phone}, {LINES:,} lines\n  harness     {ours:6.2f} s  {count:,} messages")
-            if compare:
-                theirs, count = best_time(load_with_chat_miner, path)
-                ratios.append(theirs / ours)
-                print(f"  chat-miner  {theirs:6.2f} s  {count:,} messages")
-                print(f"  ratio       {ratios[-1]:6.1f}    (target: {TARGET_RATIO} or more)")
-    if not compare:
-        print(_INSTALL)
-    return all(ratio >= TARGET_RATIO for ratio in ratios)
+            ours = seconds(partial(harness.load_dataset, path), ROUNDS)
+            theirs = seconds(partial(load_with_chat_miner, path), ROUNDS)
+            ratios.append(theirs / ours)
+            print(f"{phone}, {LINES:,} lines\n  harness     {ours:6.2f} s\n  chat-miner  {theirs:6.2f} s")
+            print(f"  ratio       {ratios[-1]:6.1f}    (target: {TARGET_RATIO} or more)")
+    return min(ratios) >= TARGET_RATIO
 
 
 if __name__ == "__main__":
-    sys.exit(not main())
+    sys.exit(0 if main() else 1)

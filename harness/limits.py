@@ -8,5 +8,6 @@ CONFIG_BYTES = 1 * MIB  # a config with everything that it includes
 LINE_LENGTH = 1 * MIB  # WhatsApp itself stops a message at 65,536 characters
 PATTERN_LENGTH = 4096
 PATTERN_SECONDS = 1.0  # one pattern on one message
-NESTING = 64  # JSON values, message wrappers and a pattern's groups
+NESTING = 64  # message wrappers and a pattern's groups
+CONFIG_NESTING = 32  # `json5` runs out of stack at about 45
 INCLUDE_DEPTH = 10  # the gateway's own limit

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal
 
+from harness.errors import HarnessError
+
 Media = Literal["image", "video", "audio", "document", "sticker"]
 Activation = Literal["mention", "always"]
 
@@ -12,6 +14,8 @@ UNKNOWN_GROUP = "group"  # the `chat` of a message that names none
 
 _PHONE_JID = re.compile(r"\+?([0-9]+)(?::[0-9]+)?@(?:s\.whatsapp\.net|c\.us|hosted)")
 _TYPED_NUMBER = re.compile(r"(?:whatsapp:)?\s*\(?\+?[0-9\s()./\u2010-\u2015-]+", re.IGNORECASE)
+# No country code starts with 0, and people who group their digits put a plus before one.
+_NATIONAL_NUMBER = re.compile(r"[^0-9]*0.*|[^+]*[\s()./-][^+@]*")
 _FEWEST_DIGITS = 5  # a contact saved as "42" is a name
 
 
@@ -27,6 +31,14 @@ def phone_number(who: str) -> str | None:
     if _TYPED_NUMBER.fullmatch(who) and len(digits(who)) >= _FEWEST_DIGITS:
         return f"+{digits(who)}"
     return None
+
+
+def typed_number(typed: str, what: str) -> str:
+    """`+E164` for a number that the user gave as an option."""
+    text = str(typed).strip()
+    if (number := phone_number(text)) and not _NATIONAL_NUMBER.fullmatch(text):
+        return number
+    raise HarnessError(f"{what} is {typed!r}. Write it with a plus and the country code, like +15555550123.")
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,6 +9,8 @@ from typing import Literal
 
 from harness.errors import HarnessError
 
+WordEdges = Literal["ascii", "any_script", "any_script_optional_emoji"]  # around an identity's name
+
 
 @dataclass(frozen=True, slots=True)
 class Profile:
@@ -39,7 +41,7 @@ class Profile:
     quoting_bot_pings: bool = False
     self_chat_quote_pings: bool = True
     inherits_quoted_taps: bool = False
-    name_edges: Literal["ascii", "any_script", "any_script_optional_emoji"] = "any_script"
+    name_edges: WordEdges = "any_script"
 
     # Commands
     reads_commands_twice: bool = False

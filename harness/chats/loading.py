@@ -3,7 +3,6 @@
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import get_args
 
 import pandas as pd
 
@@ -43,8 +42,6 @@ def load_dataset(
     saved contacts to their numbers. `date_order` settles dates such as 04/03/2025. `seat` is for IRC logs.
     `labels` is a labels file or CSV; without it, the labels file beside the chat is used if there is one.
     """
-    if date_order not in (None, *get_args(DateOrder)):
-        raise DatasetError(f"date_order is {date_order!r}. Choose 'dmy', 'mdy' or 'ymd'.")
     with collector_paused():
         dataset = _read(source, seat, date_order)
         if labels is None and dataset is not source and dataset.path and beside(dataset.path).is_file():

@@ -7,20 +7,19 @@ from datetime import date, datetime, time
 
 from harness.chats.dataset import Dataset
 from harness.errors import DatasetError
-from harness.messages import Message, phone_number
+from harness.messages import Message, typed_number
 from harness.wording import listed
 
 Moment = str | date | datetime
 
 _GROUP_ID = re.compile(r"(?P<bare>[0-9-]+)|(?P<id>\S+)@g\.us", re.IGNORECASE)
-# No country code starts with 0, and people who group their digits put a plus before one.
-_NATIONAL_NUMBER = re.compile(r"[^0-9]*0.*|[^+]*[\s()./-][^+@]*")
 
 
 def with_numbers(dataset: Dataset, numbers: Mapping[str, str]) -> Dataset:
     """Give numbers to the senders and taps that are known only by name."""
     known = {
-        name.strip().casefold(): _number(number, f"The number for {name}") for name, number in numbers.items()
+        name.strip().casefold(): typed_number(number, f"The number for {name}")
+        for name, number in numbers.items()
     }
 
     def renumbered(message: Message) -> Message:
@@ -41,7 +40,9 @@ def with_numbers(dataset: Dataset, numbers: Mapping[str, str]) -> Dataset:
 def with_bot(dataset: Dataset, name: str | None, number: str | None) -> Dataset:
     """Say who the bot is. Lines that show its name, or in an export its number, become the agent's own."""
     bot = dataset.header.bot
-    bot = replace(bot, name=name or bot.name, number=_number(number, "bot_number") if number else bot.number)
+    bot = replace(
+        bot, name=name or bot.name, number=typed_number(number, "bot_number") if number else bot.number
+    )
     shown_number = bot.number if dataset.header.from_export else None
     shown_as = {who.strip().casefold() for who in (name, shown_number) if who and who.strip()}
     records = [
@@ -111,10 +112,3 @@ def _moment(value: Moment, time_of_day: time, option: str) -> datetime:
         except ValueError:
             raise DatasetError(f"{option} is {text!r}. Write it as 2026-03-14 or 2026-03-14T18:00.") from None
     return value if isinstance(value, datetime) else datetime.combine(value, time_of_day)
-
-
-def _number(typed: str, what: str) -> str:
-    text = str(typed).strip()
-    if (number := phone_number(text)) and not _NATIONAL_NUMBER.fullmatch(text):
-        return number
-    raise DatasetError(f"{what} is {typed!r}. Write it with a plus and the country code, like +15555550123.")

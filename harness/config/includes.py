@@ -1,10 +1,8 @@
 """Reading JSON5 files and following `$include`."""
 
-import json
 import math
 import re
 import sys
-from contextlib import suppress
 from functools import reduce
 from pathlib import Path
 from typing import Any
@@ -36,8 +34,8 @@ class Includer:
 
     def expand(self, value: Any, files: tuple[Path, ...], depth: int = 0) -> Any:
         """`value` with every include replaced. It stands in the last of `files`."""
-        if depth > limits.NESTING:
-            raise ConfigError(f"{files[-1]}: is nested past the limit of {limits.NESTING} levels.")
+        if depth > limits.CONFIG_NESTING:
+            raise _too_deep(files[-1])
         if isinstance(value, list | tuple):
             return [self.expand(item, files, depth + 1) for item in value]
         if not isinstance(value, dict):
@@ -65,17 +63,18 @@ class Includer:
 def _parse(text: str, path: Path) -> Any:
     if not text.strip():
         raise ConfigError(f"{path}: is empty.")
-    # The gateway itself writes plain JSON, which `json` reads hundreds of times faster.
-    with suppress(ValueError, RecursionError):
-        return json.loads(text)
     try:
         return json5.loads(text)
     except RecursionError:
-        raise ConfigError(f"{path}: is nested too deeply to be read.") from None
+        raise _too_deep(path) from None
     except ValueError as error:
         found = re.match(r"<string>:(\d+) (.*)", str(error), re.DOTALL)
         where, problem = (f"{path}, line {found[1]}", found[2]) if found else (path, error)
         raise ConfigError(f"{where}: is not valid JSON5 ({problem}).") from None
+
+
+def _too_deep(path: Path) -> ConfigError:
+    return ConfigError(f"{path}: is nested past the limit of {limits.CONFIG_NESTING} levels.")
 
 
 def _as_in_javascript(value: Any) -> Any:

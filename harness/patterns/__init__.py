@@ -7,7 +7,7 @@ source ─▶ safety ─▶ parser ─▶ tree ─▶ translate (the expression)
 
 from harness.patterns.advice import Advice, advise
 from harness.patterns.matcher import PatternTimeout
-from harness.patterns.names import WordEdges, name_patterns
+from harness.patterns.names import name_patterns
 from harness.patterns.pattern import Pattern, Verdict
 from harness.patterns.text import escape, searchable, trim
 from harness.patterns.word_edges import whole_word
@@ -17,7 +17,6 @@ __all__ = [
     "Pattern",
     "PatternTimeout",
     "Verdict",
-    "WordEdges",
     "advise",
     "escape",
     "name_patterns",

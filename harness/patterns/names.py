@@ -2,7 +2,6 @@
 
 from functools import lru_cache
 from itertools import groupby
-from typing import Literal
 
 import regex
 
@@ -11,8 +10,7 @@ from harness.patterns.matcher import Matcher
 from harness.patterns.pattern import Judgement, Pattern, check_length
 from harness.patterns.text import WHITE_SPACE, escape, searchable, trim, words
 from harness.patterns.tree import NOTHING, Category, Chars, Look, Node, Repeat, choice, series
-
-WordEdges = Literal["ascii", "any_script", "any_script_optional_emoji"]
+from harness.profiles import WordEdges
 
 _WORD_CHARACTER = Category(("L", "M", "N", "Pc"))
 _WORD_ENDS = Look(_WORD_CHARACTER, negated=True)

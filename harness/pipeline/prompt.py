@@ -31,11 +31,8 @@ def note_text(mode: Activation, group: Group, directory: Directory, seen: Iterab
     members = {directory.number(member) or member: directory.number(member) for member in group.members}
     members |= {sighting.number or sighting.name: label(sighting.name, sighting.number) for sighting in seen}
     labels = ", ".join(filter(None, members.values()))
-    lines = [
-        f'You are in the WhatsApp group "{group.subject}".'
-        if group.subject
-        else "You are in a WhatsApp group."
-    ]
+    place = f'the WhatsApp group "{group.subject}"' if group.subject else "a WhatsApp group"
+    lines = [f"You are in {place}."]
     if labels:
         lines.append(f"Members: {labels}.")
     if mode == "always":

@@ -57,12 +57,9 @@ class Replier:
         )
 
         kept_answer = None if room.has_agent_lines else text
-        kept_history, kept_chars = (
-            (history, prompt_chars) if profile.injected_history_stays else ((), arrival.chars)
-        )
-        transcript.add(
-            Entry(arrival, kept_history, kept_answer, meter.turn_chars + kept_chars + len(kept_answer or ""))
-        )
+        kept_history = history if profile.injected_history_stays else ()
+        kept_chars = (prompt_chars if kept_history else arrival.chars) + len(kept_answer or "")
+        transcript.add(Entry(arrival, kept_history, kept_answer, meter.turn_chars + kept_chars))
         session.turns += 1
         return record
 

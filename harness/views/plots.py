@@ -20,15 +20,10 @@ from harness.wording import shortened
 __all__ = ["plot_activation", "plot_eagerness", "plot_history", "plot_patterns", "plot_timeline"]
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart. Shapes differ as well.
-BLUE, ORANGE, GREEN, VERMILION, PURPLE, GREY = (
-    "#0072B2",
-    "#E69F00",
-    "#009E73",
-    "#D55E00",
-    "#CC79A7",
-    "#777777",
-)
-_OUTCOME_COLOURS = dict(zip(OUTCOMES, ("#000000", GREY, "#56B4E9", PURPLE, BLUE, ORANGE), strict=True))
+BLUE, SKY, GREEN, ORANGE = "#0072B2", "#56B4E9", "#009E73", "#E69F00"
+VERMILION, PURPLE, BLACK, GREY = "#D55E00", "#CC79A7", "#000000", "#777777"
+_OUTCOME_COLOURS = dict(zip(OUTCOMES, (BLACK, GREY, SKY, PURPLE, BLUE, ORANGE), strict=True))
+_MISTAKE_MARKS = {"False wake": ("x", VERMILION, 0.3), "Missed wake": ("v", GREEN, -0.3)}
 _SIZE = (7.5, 3.4)
 
 
@@ -62,15 +57,8 @@ def plot_history(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
         ax.yaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
         return _finish(ax, "History limits", table.attrs)
     tokens = table["history_tokens"]
-    ax.fill_between(
-        tokens,
-        table["coverage_low"],
-        table["coverage_high"],
-        color=BLUE,
-        alpha=0.15,
-        lw=0,
-        label="95% interval",
-    )
+    low, high = table["coverage_low"], table["coverage_high"]
+    ax.fill_between(tokens, low, high, color=BLUE, alpha=0.15, lw=0, label="95% interval")
     ax.plot(tokens, table["coverage"], "o-", color=BLUE, label="Coverage, labelled with the limit")
     labelled_up_to = -np.inf
     for limit, x, y in zip(table.index, tokens, table["coverage"], strict=True):
@@ -92,10 +80,7 @@ def plot_activation(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
     ax, rows = _axes(ax), np.arange(len(table))
     bars = [("replies", "Replies", BLUE, ""), ("notices", "Notices", PURPLE, "..")]
     if table["labelled"].any():
-        bars[1:1] = [
-            ("unwanted", "Unwanted", VERMILION, "//"),
-            ("missed", "Missed", ORANGE, "xx"),
-        ]
+        bars[1:1] = [("unwanted", "Unwanted", VERMILION, "//"), ("missed", "Missed", ORANGE, "xx")]
     height = 0.8 / len(bars)
     if len(table) > 2 and isinstance(ax.figure, Figure) and tuple(ax.figure.get_size_inches()) == _SIZE:
         ax.figure.set_figheight(_SIZE[1] + 0.6 * (len(table) - 2))  # one of ours, which needs more room
@@ -149,10 +134,7 @@ def draw_timeline(timeline: Timeline, ax: Axes | None = None) -> Axes:
     ax, rows = _axes(ax), list(timeline.outcomes)
     for row, (outcome, places) in enumerate(timeline.outcomes.items()):
         ax.plot(places, np.full(len(places), row), "|", color=_OUTCOME_COLOURS[outcome], markersize=13)
-    for label, marker, colour, shift in (
-        ("False wake", "x", VERMILION, 0.3),
-        ("Missed wake", "v", GREEN, -0.3),
-    ):
+    for label, (marker, colour, shift) in _MISTAKE_MARKS.items():
         marks = [
             (x, rows.index(outcome) + shift) for outcome, xs in timeline.mistakes[label].items() for x in xs
         ]

@@ -78,10 +78,10 @@ def test_includes_nest_up_to_the_gateways_limit(write):
 
 
 def test_nesting_is_counted_across_files(write):
-    def deep(value, levels=limits.NESTING - 2):
+    def deep(value, levels=limits.CONFIG_NESTING - 2):
         return {"a": deep(value, levels - 1)} if levels else value
 
-    with pytest.raises(HarnessError, match=f"nested past the limit of {limits.NESTING} levels"):
+    with pytest.raises(HarnessError, match=f"nested past the limit of {limits.CONFIG_NESTING} levels"):
         load_config(chain(write, limits.INCLUDE_DEPTH, deep))
 
 

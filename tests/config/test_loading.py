@@ -227,7 +227,7 @@ def test_an_unknown_account_is_refused_with_the_known_ones():
         load_config(config({"accounts": {"home": {}, "work": {}}}), account="club")
 
 
-@pytest.mark.parametrize("depth", [limits.NESTING + 1, 100_000])
+@pytest.mark.parametrize("depth", [limits.CONFIG_NESTING + 1, 100_000])
 @pytest.mark.parametrize(("opening", "closing"), [("[", "]"), ('{"a":', "}"), ("{a:", "}")])
 def test_deep_nesting_is_refused(write, opening, closing, depth):
     with pytest.raises(HarnessError, match=r"openclaw\.json: is nested"):

@@ -6,8 +6,7 @@ from harness.analysis.check import access, conduct, keys, waking
 from harness.analysis.check.finding import Finding
 from harness.analysis.check.waking import repaired_patterns
 from harness.config import ConfigSource, Settings, load_config
-from harness.errors import HarnessError
-from harness.messages import phone_number
+from harness.messages import typed_number
 
 __all__ = ["check_config", "repaired_patterns"]
 
@@ -22,9 +21,7 @@ def check_config(
     """
     config = load_config(config)
     settings = Settings(config, config.profile(profile))
-    own_number = None if bot_number is None else phone_number(str(bot_number))
-    if bot_number is not None and own_number is None:
-        raise HarnessError(f"bot_number must be a phone number, such as +15555550100, not {bot_number!r}.")
+    own_number = None if bot_number is None else typed_number(bot_number, "bot_number")
 
     found = [
         *access.findings(settings),

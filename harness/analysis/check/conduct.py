@@ -53,10 +53,7 @@ def _no_one_can_switch(settings: Settings, bot_number: str | None) -> Iterator[F
         key, cause = settings.group_senders.key, "no owner is admitted in groups"
         fix = f"Put your own number both here and in {settings.allow_from.key}."
     elif not any(may_set_activation(settings, owner) for owner in heard):
-        key, cause = (
-            settings.command_owners.key,
-            f"{settings.profile.name} needs an owner who is in this list",
-        )
+        key, cause = settings.command_owners.key, f"{settings.profile.name} needs an owner in this list"
         fix = f"Put your own number both here and in {settings.allow_from.key}."
     else:
         return

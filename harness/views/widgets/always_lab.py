@@ -79,9 +79,9 @@ class AlwaysLab(Lab):
             row(self.profile, self.eagerness, self.allow_silence),
             row(ipywidgets.Label("Price of a million tokens:"), *self._prices),
         ]
-        self._open(
-            controls + [row(self.ask, self._plan)] * bool(self._responders), [self._table, self._paste]
-        )
+        if self._responders:
+            controls.append(row(self.ask, self._plan))
+        self._open(controls, [self._table, self._paste])
 
     def _new_variant(self, profile: str, allow_silence: bool) -> Replayer:
         sample_days, seed, parallel = self._sampling
@@ -124,7 +124,8 @@ class AlwaysLab(Lab):
         self.figures = table_of(rows, "activation", first)
         del self.figures.attrs["responder"]  # each row names its own
         caveat = "The stand-in is a set of offline rules, and says nothing about your model."
-        caveat += f" {tables.SAMPLE_CAVEAT}" * replayer.is_sample
+        if replayer.is_sample:
+            caveat += f" {tables.SAMPLE_CAVEAT}"
         self._table.show(
             [
                 tables.activation_table(self.figures),

@@ -83,9 +83,9 @@ def _lines(result: Result, seq: int, mistake: str | None, is_sought: bool) -> It
         return
     why = "No ping." if reason == "not_mentioned" else why_at(result, seq).because
     if turn := result.turn_at.get(seq):
-        why += (
-            f" Context: {len(turn.history):,}." + " The group got a notice that no answer came." * turn.notice
-        )
+        why += f" Context: {len(turn.history):,}."
+        if turn.notice:
+            why += " The group got a notice that no answer came."
     if mistake:
         why += " ⚠ It was not for the bot." if mistake == "false" else f" ⚠ It was for the bot: {mistake}."
     yield replace(line, outcome=OUTCOME_OF[reason], why=why)
