@@ -21,8 +21,11 @@ from harness.files import StrPath, user_path, writing
 from harness.messages import Header, Message
 from harness.wording import counted
 
-_DTYPES = {
-    **dict.fromkeys(("sender", "text", "id", "chat", "name", "media", "reply"), "str"),
+# pandas' `str`, as Python objects. Where pyarrow is installed, the default would copy each text many times.
+TEXT = pd.StringDtype("python", na_value=np.nan)
+
+_DTYPES: dict[str, Any] = {
+    **dict.fromkeys(("sender", "text", "id", "chat", "name", "media", "reply"), TEXT),
     **dict.fromkeys(("by_agent", "heartbeat"), "bool"),
     **dict.fromkeys(("addressed", "should_reply"), "boolean"),
     "label_weight": "float64",

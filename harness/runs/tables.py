@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from harness.chats.dataset import TEXT
 from harness.pipeline.record import OUTCOME_OF
 from harness.runs.result import Result
 
@@ -30,7 +31,7 @@ def decisions(result: Result) -> pd.DataFrame:
         text=column("text"),
         outcome=_text(list(OUTCOME_OF.values())).take(result.reason_codes),
         reason=_text(list(OUTCOME_OF)).take(result.reason_codes),
-        session_key=column("chat").map(session_keys).astype("str").where(is_handled),
+        session_key=pd.Series(_text(map(session_keys.get, column("chat").tolist()))).where(is_handled),
         activation=_text(record.activations),
         was_mentioned=was_mentioned,
         mention_route=_sparse_text(size, pinged, [ping.route for ping in pings]),
@@ -50,7 +51,7 @@ def turns(result: Result) -> pd.DataFrame:
     seqs = each("seq")
     return _frame(
         seq=_whole(seqs),
-        message_id=result.dataset.column("id").array.take(seqs),
+        message_id=result.dataset.column("id").array.take(_whole(seqs)),
         session_key=_text([record.chats[messages[seq].chat].session_key for seq in seqs]),
         body=_text([record.bodies[seq] for seq in seqs]),
         note=_text(each("note")),
@@ -96,7 +97,7 @@ def _whole(values: Any) -> np.ndarray[Any, np.dtype[np.int64]]:
 
 
 def _text(values: Iterable[str | None]) -> Any:
-    return pd.array(list(values), dtype="str")
+    return pd.array(list(values), dtype=TEXT)
 
 
 def _sparse_text(size: int, positions: Sequence[int], values: Sequence[str | None]) -> Any:

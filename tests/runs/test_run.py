@@ -142,3 +142,13 @@ def test_an_agent_id_cannot_lead_the_store_out_of_the_folder(tmp_path):
     (store,) = tmp_path.rglob("sessions.json")
     assert store.is_relative_to(tmp_path / "run/agents")
     assert len(json.loads(store.read_text())) == 1
+
+
+@pytest.mark.parametrize("texts", [["chatter"], ["chatter", "nova"]])
+def test_the_tables_do_not_depend_on_whether_pandas_keeps_text_in_arrow(texts):
+    runs = []
+    for storage in ("python", "pyarrow"):
+        with pd.option_context("mode.string_storage", storage):
+            runs.append(play(texts))
+    for table in ("decisions", "turns", "context", "sessions"):
+        pd.testing.assert_frame_equal(*(getattr(run, table) for run in runs), check_column_type=False)
