@@ -14,7 +14,8 @@ def warnings_for(result: Result, intake: Intake, *, uses_recorded_replies: bool)
     found = [
         all_dropped(result),
         *result.settings.config.warnings,
-        *_about_patterns(result),
+        *_ignored_patterns(result),
+        *nameless_agents(result),
         *result.dataset.warnings,
         *_about_the_chat(result, intake),
         *_about_answers(result, uses_recorded_replies),
@@ -38,19 +39,28 @@ def all_dropped(result: Result) -> str | None:
     return f"Every {'' if is_dropped.all() else 'group '}message was dropped. {why.because}{advice}"
 
 
-def _about_patterns(result: Result) -> Iterator[str]:
+def nameless_agents(result: Result) -> list[str]:
+    """A warning for each agent that no typed word can wake, unless the user chose that."""
     settings = result.settings
-    for agent_id in dict.fromkeys(chat.agent_id for chat in result.record.chats.values() if chat.is_group):
-        entries, patterns = settings.pattern_entries(agent_id), settings.patterns(agent_id)
-        for pattern in patterns:
+    return [
+        f"Agent {agent_id} has no mention patterns and no identity, so its name won't wake it. "
+        f"Set {entries.key} or, with no config, give bot_name= or --bot-name."
+        for agent_id in _agents_in_groups(result)
+        if (entries := settings.pattern_entries(agent_id)).value is None and not settings.patterns(agent_id)
+    ]
+
+
+def _agents_in_groups(result: Result) -> list[str]:
+    return list(dict.fromkeys(chat.agent_id for chat in result.record.chats.values() if chat.is_group))
+
+
+def _ignored_patterns(result: Result) -> Iterator[str]:
+    settings = result.settings
+    for agent_id in _agents_in_groups(result):
+        for pattern in settings.patterns(agent_id):
             if pattern.problem:
-                where = f"The pattern {pattern.source} in {entries.key}"
+                where = f"The pattern {pattern.source} in {settings.pattern_entries(agent_id).key}"
                 yield f"{where} is ignored ({pattern.verdict}). {pattern.problem}"
-        if entries.value is None and not patterns:
-            yield (
-                f"Agent {agent_id} has no mention patterns and no identity, so its name won't wake it. "
-                f"Set {entries.key} or, with no config, give bot_name= or --bot-name."
-            )
 
 
 def _about_the_chat(result: Result, intake: Intake) -> Iterator[str]:

@@ -123,3 +123,13 @@ def test_several_responders_stand_side_by_side(report):
 @pytest.mark.parametrize("seat", ["bot", "helper"])
 def test_it_runs_on_the_irc_logs(report, irc, seat):
     assert "Kummerfeld" in report(harness.load_dataset(irc / "dev", seat=seat), config())
+
+
+def test_the_findings_say_why_no_name_wakes_the_bot_in_a_bare_export(report):
+    def findings(export, **options):
+        return report(export, None, **options).partition("## Recommended config")[0]
+
+    cause = "has no mention patterns and no identity"
+    assert cause in findings("choir")
+    assert cause in findings("choir", text=False)
+    assert cause not in findings(harness.load_dataset("choir", bot_name="Nova"))

@@ -9,7 +9,7 @@ from harness.analysis.history import FEWEST_TURNS
 from harness.analysis.study import Study
 from harness.profiles import LATEST
 from harness.runs.scores import possibly_quoted
-from harness.runs.warnings import all_dropped
+from harness.runs.warnings import all_dropped, nameless_agents
 from harness.views.tables import money, number
 from harness.wording import counted, listed
 
@@ -33,6 +33,8 @@ class Findings:
     def _config(self) -> Iterator[str]:
         if dropped := all_dropped(self._study.as_configured):
             yield dropped if self._shows_text else "The config drops every group message."
+        if nameless := nameless_agents(self._study.as_configured):
+            yield from nameless if self._shows_text else ["The bot has no mention patterns and no identity."]
         if problems := len(self._study.problems):
             yield f"The config has {counted(problems, 'problem')}, listed below with what to do."
 
