@@ -14,7 +14,12 @@ _WITHOUT_EDGES = regex.compile(
     r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
     r"ーｰﾞﾟ\u20e3\ufe0e\ufe0f]"
 )
-_ALPHABETS = {regex.compile(r"\p{Latin}|[\u0300-\u036f]"): "À-ɏḀ-ỿ", regex.compile(r"\p{Cyrillic}"): "Ѐ-ӿ"}
+ACCENTED_LATIN = "À-ɏḀ-ỹ"  # the block's last six letters are medieval, and many fonts lack them
+CYRILLIC = "Ѐ-ӿ"
+_ALPHABETS = {
+    regex.compile(r"\p{Latin}|[\u0300-\u036f]"): ACCENTED_LATIN,
+    regex.compile(r"\p{Cyrillic}"): CYRILLIC,
+}
 _BLOCK_SIZE = 128
 
 

@@ -5,6 +5,7 @@ import regex
 from harness.patterns.mistakes import Mistake, syntax
 from harness.patterns.text import escape
 from harness.patterns.tokens import tokens
+from harness.patterns.word_edges import ACCENTED_LATIN, CYRILLIC
 
 _LITERAL = regex.compile(r"/(?P<body>.+)/(?P<flags>[gimsuy]*)", regex.DOTALL)
 _INLINE_FLAGS = syntax(r"\(\?(?P<flags>[aimsux]+)\)")
@@ -36,11 +37,11 @@ _PROPERTY_MEMBERS = {
     **dict.fromkeys(["N", "Nd", "Number"], r"0-9\u0660-\u0669\u06f0-\u06f9\u0966-\u096f\uff10-\uff19"),
     "M": r"\u0300-\u036f",
     "Arabic": r"\u0600-\u06ff",
-    "Cyrillic": "Ѐ-ӿ",
+    "Cyrillic": CYRILLIC,
     "Greek": r"\u0370-\u03ff",
     "Han": r"\u3400-\u9fff",
     "Hebrew": r"\u0590-\u05ff",
-    "Latin": "a-zÀ-ɏḀ-ỿ",
+    "Latin": f"a-z{ACCENTED_LATIN}",
 }
 
 
