@@ -8,14 +8,8 @@ from harness.pipeline.record import OUTCOME_OF
 from harness.runs.explain import why_at
 from harness.runs.run import result_of
 from tests.conftest import ROOT
+from tests.responders.chats import TABLES, assert_same_tables
 from tests.support import BEN, GROUP, chat, config, patterns, play, say
-
-TABLES = ("decisions", "turns", "context", "sessions")
-
-
-def assert_same(one, other):
-    for name in TABLES:
-        pd.testing.assert_frame_equal(getattr(one, name), getattr(other, name))
 
 
 def test_empty_tables_have_the_same_columns_and_dtypes():
@@ -99,7 +93,7 @@ def test_a_saved_run_opens_whole(name, tmp_path):
     run = harness.replay(name, name, responder=harness.RecordedResponder())
     run.save(tmp_path)
     opened, turn = harness.load_run(tmp_path), run.turns["message_id"][0]
-    assert_same(opened, run)
+    assert_same_tables(opened, run)
     assert [opened.summary(), opened.prompt(turn), opened.note(turn), opened.explain(turn)] == [
         run.summary(),
         run.prompt(turn),

@@ -5,19 +5,7 @@ from harness.errors import ResponderError
 from harness.responders.chat_model import ChatModelResponder
 from harness.runs.forecast import Forecast, forecast
 from tests.responders.chats import ALWAYS, chat_of, days_of_chat
-from tests.responders.server import MODEL, ModelServer, error
-
-
-@pytest.fixture
-def server(monkeypatch):
-    monkeypatch.delenv("OPENAI_API_KEY", raising=False)
-    with ModelServer() as server:
-        yield server
-
-
-@pytest.fixture
-def model(server, tmp_path):
-    return lambda **options: ChatModelResponder(MODEL, server.url, tmp_path / "answers.sqlite", **options)
+from tests.responders.server import MODEL, error
 
 
 def calls(expected):
