@@ -77,6 +77,10 @@ class Message:
     needs: tuple[str, ...] | None = None
     label_weight: float = 1.0
 
+    @property
+    def shown_sender(self) -> str:
+        return self.name or self.sender
+
 
 @dataclass(frozen=True, slots=True)
 class Bot:

@@ -31,17 +31,12 @@ def _stem(stem: str) -> str:
     return rf"\b{stem}" if stem.isascii() else escape(stem)
 
 
-def _starting_with(word: str) -> str:
-    """The whole word, for a place where it is known to start."""
-    return regex.sub(r"\A(?:\\b|\(\?<!\[.*?\]\))", "", whole_word(word))
-
-
 # In order of preference, for cues that do equally well.
 _PATTERNS: dict[str, Callable[[str], str]] = {
     "word": whole_word,
     "sign": lambda sign: f"^{escape(sign)}",
-    "opening": lambda word: f"^@?{_starting_with(word)}",
-    "at": lambda word: f"@{_starting_with(word)}",
+    "opening": lambda word: f"^@?{whole_word(word, check_start=False)}",
+    "at": lambda word: f"@{whole_word(word, check_start=False)}",
     "anywhere": escape,
     "stem": _stem,
 }

@@ -53,7 +53,7 @@ def changes(before: Result, after: Result) -> pd.DataFrame:
         worse = [fault for fault, seqs in new_faults.items() if new in seqs and old not in old_faults[fault]]
         if changed or worse:
             message = after.dataset.records[new]
-            about: tuple[Any, ...] = (new, message.id, message.name or message.sender, message.text)
+            about: tuple[Any, ...] = (new, message.id, message.shown_sender, message.text)
             sizes = len(was.context), len(now.context)
             sides = (was.outcome, now.outcome, *reasons, was.reply, now.reply, *sizes)
             rows.append((*about, ", ".join(changed or ["context"]), *sides, worse[0] if worse else None))

@@ -55,8 +55,8 @@ def pattern_row(result: Result, score: Score) -> dict[str, Any]:
 
 def group_patterns(result: Result) -> list[Pattern]:
     """The patterns of the agents that serve this chat's groups, ignored ones too."""
-    agents = dict.fromkeys(chat.agent_id for chat in result.record.chats.values() if chat.is_group)
-    return list(dict.fromkeys(pattern for agent in agents for pattern in result.settings.patterns(agent)))
+    patterns = (pattern for agent in result.group_agents for pattern in result.settings.patterns(agent))
+    return list(dict.fromkeys(patterns))
 
 
 def working_patterns(result: Result) -> list[Pattern]:

@@ -19,7 +19,7 @@ from harness.patterns import Pattern
 from harness.runs.intervals import FEWEST_DAYS, resampled_totals
 from harness.runs.replayer import Replayer
 from harness.runs.result import Result
-from harness.runs.scores import Flags, Score, possibly_quoted, score_wakes
+from harness.runs.scores import Flags, Score, possibly_quoted_misses, score_wakes
 
 FEWEST_PINGS = 20
 _STRETCH = 25  # messages
@@ -103,7 +103,7 @@ def _half_of(units: NDArray[np.intp], is_ping: Flags, seed: int) -> list[int]:
 def _search(replayer: Replayer, current: Result, score: Score) -> list[str]:
     finder = replayer.prepared.finder
     texts = {arrival.seq: arrival.searchable for arrival in replayer.prepared.intake.arrivals}
-    quoted = [seq for seq in score.missed.tolist() if possibly_quoted(current, seq)]
+    quoted = possibly_quoted_misses(current, score)
     score = score.only(np.isin(score.seqs, list(texts)) & ~np.isin(score.seqs, quoted))
     is_pinged = np.isin(score.seqs, [seq for seqs in finder.by_route.values() for seq in seqs])
     # Patterns decide nothing for a message that is a ping anyway, or that they aren't tried on.

@@ -170,7 +170,7 @@ def _read_csv(path: Path) -> LabelSet:
 
 
 def _said(message: Message) -> str:
-    return f"{message.name or message.sender}: {body_of(message)}"
+    return f"{message.shown_sender}: {body_of(message)}"
 
 
 def _yes_or_no(label: bool | None) -> str | None:

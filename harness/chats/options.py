@@ -27,7 +27,7 @@ def with_numbers(dataset: Dataset, numbers: Mapping[str, str]) -> Dataset:
         taps = tuple(known.get(tap.casefold(), tap) for tap in message.mentions)
         if (sender, taps) == (message.sender, message.mentions):
             return message
-        return replace(message, sender=sender, name=message.name or message.sender, mentions=taps, raw=None)
+        return replace(message, sender=sender, name=message.shown_sender, mentions=taps, raw=None)
 
     present = {who.casefold() for message in dataset.records for who in (message.sender, *message.mentions)}
     unused = [name for name in numbers if name.strip().casefold() not in present]
@@ -53,7 +53,7 @@ def with_bot(dataset: Dataset, name: str | None, number: str | None) -> Dataset:
     ]
     warnings = []
     if name and dataset.header.from_export and not any(message.by_agent for message in records):
-        senders = dict.fromkeys(message.name or message.sender for message in records)
+        senders = dict.fromkeys(message.shown_sender for message in records)
         warnings.append(
             f"No line is by {name}. If the bot is in this chat, it is one of {listed(senders, 12)}."
         )

@@ -77,7 +77,7 @@ def run(
         say(f"\n{'Failed' if remark.fails else 'Note'}: {remark.headline}")
         for seq, note in list(remark.messages.items())[:_MOST_LISTED]:
             message = played.dataset.records[seq]
-            say(f"  {message.id} ({note}) {message.name or message.sender}: {shortened(message.text)}")
+            say(f"  {message.id} ({note}) {message.shown_sender}: {shortened(message.text)}")
         if len(remark.messages) > _MOST_LISTED:
             say(f"  and {len(remark.messages) - _MOST_LISTED:,} more")
     if has_failed:

@@ -12,6 +12,7 @@ import json5
 from harness import limits
 from harness.errors import ConfigError
 from harness.files import check_size, read_text, user_path
+from harness.patterns.text import from_units
 
 INCLUDE = "$include"
 
@@ -87,8 +88,7 @@ def _as_in_javascript(value: Any) -> Any:
     if isinstance(value, int) and abs(value) > sys.float_info.max:
         return math.inf
     if isinstance(value, str) and not value.isascii():
-        paired = value.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
-        return paired.encode("utf-8", "backslashreplace").decode("utf-8")
+        return from_units(value).encode("utf-8", "backslashreplace").decode("utf-8")
     return value
 
 

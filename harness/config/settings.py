@@ -131,6 +131,10 @@ class Settings:
     def working_patterns(self, agent_id: str) -> list[Pattern]:
         return [pattern for pattern in self.patterns(agent_id) if pattern.verdict == "accepted"]
 
+    def is_nameless(self, agent_id: str) -> bool:
+        """Whether the agent has neither a list of patterns, even an empty one, nor an identity."""
+        return self.pattern_entries(agent_id).value is None and not self.patterns(agent_id)
+
     def history_limit(self, agent_id: str) -> Setting[int]:
         agent, channel = self.agent(agent_id), self.channel("history_limit")
         on_agent = agent.value.group_chat.history_limit if self.profile.reads_agent_history_limit else None

@@ -23,15 +23,18 @@ _ALPHABETS = {
 _BLOCK_SIZE = 128
 
 
-def whole_word(word: str) -> str:
-    """A short pattern that finds `word` in a message, but not inside another word."""
+def whole_word(word: str, *, check_start: bool = True) -> str:
+    """A short pattern that finds `word` in a message, but not inside another word.
+
+    Without `check_start`, it is for a place where a word is known to start.
+    """
     parts = words(searchable(word))
     if not parts:
         raise PatternError("A pattern can't be made from an empty word.")
     first, last = parts[0][0], parts[-1][-1]
     opening = r"\b" if first.isascii() and has_edges(first) else word_start(first)
     closing = r"\b" if last.isascii() and has_edges(last) else word_end(last)
-    return opening + r"\s+".join(map(escape, parts)) + closing
+    return (opening if check_start else "") + r"\s+".join(map(escape, parts)) + closing
 
 
 def has_edges(character: str) -> bool:

@@ -4,22 +4,25 @@ A saved run is this record, so a change to these fields is a new version of that
 """
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, get_args
 
 from harness.messages import Activation
 
 Outcome = Literal["dropped", "stored", "merged", "command", "replied", "silent"]
 PingRoute = Literal["tap", "pattern", "number", "quote", "command"]
-Reason = Literal[
-    "broadcast",
-    "own_message",
-    "duplicate",
+_Blocked = Literal[
     "account_disabled",
     "groups_disabled",
     "sender_not_allowed",
     "group_not_allowed",
     "direct_disabled",
     "direct_not_allowed",
+]
+Reason = Literal[
+    "broadcast",
+    "own_message",
+    "duplicate",
+    _Blocked,
     "no_body",
     "heartbeat_skipped",
     "echo",
@@ -37,14 +40,7 @@ Reason = Literal[
     "no_answer",
 ]
 
-BLOCKED: tuple[Reason, ...] = (
-    "account_disabled",
-    "groups_disabled",
-    "sender_not_allowed",
-    "group_not_allowed",
-    "direct_disabled",
-    "direct_not_allowed",
-)
+BLOCKED: tuple[Reason, ...] = get_args(_Blocked)
 _REASONS: dict[Outcome, tuple[Reason, ...]] = {
     "dropped": (*BLOCKED, "broadcast", "own_message", "duplicate", "no_body", "heartbeat_skipped", "echo"),
     "stored": ("not_mentioned", "activation_not_owner"),

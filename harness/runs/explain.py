@@ -35,7 +35,7 @@ _ROUTES = {
 def explanation(result: Result, seq: int) -> str:
     message, reason, why = result.dataset.records[seq], result.record.reasons[seq], why_at(result, seq)
     lines = [
-        f"{message.id}  {message.name or message.sender}: {shortened(message.text, 200)}",
+        f"{message.id}  {message.shown_sender}: {shortened(message.text, 200)}",
         f"Outcome: {OUTCOME_OF[reason]} ({reason}), in profile {result.settings.profile.name}",
         f"Why: {why.because}",
         why.key and f"Config key: {why.key}",

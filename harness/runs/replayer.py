@@ -127,10 +127,7 @@ class Replayer:
         return Result(self.dataset, settings, record, name, is_stand_in, self.is_sample)
 
     def warnings(self, result: Result) -> list[str]:
-        is_recorded = result.responder == RecordedResponder.name
-        return (
-            warnings_for(result, self.prepared.intake, uses_recorded_replies=is_recorded) + self._assumptions
-        )
+        return warnings_for(result, self.prepared.intake) + self._assumptions
 
     def run(self, responder: Responder | None = None) -> Run:
         result = self.play(responder)

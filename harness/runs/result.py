@@ -28,6 +28,11 @@ class Result:
     def turn_at(self) -> dict[int, TurnRecord]:
         return {turn.seq: turn for turn in self.record.turns}
 
+    @property
+    def group_agents(self) -> list[str]:
+        """The agents that serve a group."""
+        return list(dict.fromkeys(chat.agent_id for chat in self.record.chats.values() if chat.is_group))
+
     @cached_property
     def reason_codes(self) -> NDArray[np.uint8]:
         """Each message's reason, as a position in `OUTCOME_OF`."""

@@ -116,3 +116,7 @@ def possibly_quoted(result: Result, seq: int) -> bool:
     """An export doesn't show quotes, so a message right after the agent's may have been a ping after all."""
     messages = result.dataset.records
     return result.dataset.header.from_export and seq > 0 and messages[seq - 1].by_agent
+
+
+def possibly_quoted_misses(result: Result, score: Score) -> list[int]:
+    return [seq for seq in score.missed.tolist() if possibly_quoted(result, seq)]

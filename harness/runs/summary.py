@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from harness.pipeline.record import OUTCOMES
 from harness.runs.coverage import covered_turns, needs_of_turns
 from harness.runs.result import Result
-from harness.runs.scores import Score, possibly_quoted, score_replies, score_wakes
+from harness.runs.scores import Score, possibly_quoted_misses, score_replies, score_wakes
 from harness.runs.totals import totals
 from harness.runs.warnings import all_dropped
 from harness.wording import counted, listed
@@ -40,7 +40,7 @@ def _waking(result: Result, score: Score) -> Iterator[str]:
     yield f"Waking: {wake_counts(score)}, among {counted(score.labelled, 'labelled message')}"
     if len(score.blocked):
         yield f"  {len(score.blocked):,} of the missed were blocked before any pattern was tried"
-    if quoted := sum(possibly_quoted(result, seq) for seq in score.missed.tolist()):
+    if quoted := len(possibly_quoted_misses(result, score)):
         yield f"  {quoted:,} of the missed came right after the bot's line, so were possibly quoted"
     rates = {name: rate for name in ("precision", "recall") if (rate := getattr(score, name))}
     if rates:

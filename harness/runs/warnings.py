@@ -5,12 +5,13 @@ from collections.abc import Iterator
 
 from harness.pipeline.intake import Intake
 from harness.pipeline.record import BLOCKED
+from harness.responders.recorded import RecordedResponder
 from harness.runs.explain import why_at
 from harness.runs.result import Result
 from harness.wording import counted, listed
 
 
-def warnings_for(result: Result, intake: Intake, *, uses_recorded_replies: bool) -> list[str]:
+def warnings_for(result: Result, intake: Intake) -> list[str]:
     found = [
         all_dropped(result),
         *result.settings.config.warnings,
@@ -18,7 +19,7 @@ def warnings_for(result: Result, intake: Intake, *, uses_recorded_replies: bool)
         *nameless_agents(result),
         *result.dataset.warnings,
         *_about_the_chat(result, intake),
-        *_about_answers(result, uses_recorded_replies),
+        *_about_answers(result),
     ]
     return list(dict.fromkeys(filter(None, found)))
 
@@ -44,19 +45,15 @@ def nameless_agents(result: Result) -> list[str]:
     settings = result.settings
     return [
         f"Agent {agent_id} has no mention patterns and no identity, so its name won't wake it. "
-        f"Set {entries.key} or, with no config, give bot_name= or --bot-name."
-        for agent_id in _agents_in_groups(result)
-        if (entries := settings.pattern_entries(agent_id)).value is None and not settings.patterns(agent_id)
+        f"Set {settings.pattern_entries(agent_id).key} or, with no config, give bot_name= or --bot-name."
+        for agent_id in result.group_agents
+        if settings.is_nameless(agent_id)
     ]
-
-
-def _agents_in_groups(result: Result) -> list[str]:
-    return list(dict.fromkeys(chat.agent_id for chat in result.record.chats.values() if chat.is_group))
 
 
 def _ignored_patterns(result: Result) -> Iterator[str]:
     settings = result.settings
-    for agent_id in _agents_in_groups(result):
+    for agent_id in result.group_agents:
         for pattern in settings.patterns(agent_id):
             if pattern.problem:
                 where = f"The pattern {pattern.source} in {settings.pattern_entries(agent_id).key}"
@@ -76,9 +73,10 @@ def _about_the_chat(result: Result, intake: Intake) -> Iterator[str]:
         yield f"The chat's times have no seconds, so the effect of {settings.debounce_ms.key} is a guess."
 
 
-def _about_answers(result: Result, uses_recorded_replies: bool) -> Iterator[str]:
+def _about_answers(result: Result) -> Iterator[str]:
     turns, messages = result.record.turns, result.dataset.records
-    if uses_recorded_replies and (lacking := sum(messages[turn.seq].reply is None for turn in turns)):
+    is_recorded = result.responder == RecordedResponder.name
+    if is_recorded and (lacking := sum(messages[turn.seq].reply is None for turn in turns)):
         yield f"{counted(lacking, 'turn')} had no recorded reply, and took NO_REPLY in its place."
     if failed := int(result.has_reason("no_answer").sum()):
         yield f"{counted(failed, 'turn')} got no answer from the responder. They don't count as NO_REPLY."

@@ -163,9 +163,7 @@ def mistake_table(result: Result, mistakes: Sequence[tuple[int, str]]) -> Table:
     for seq, kind in mistakes:
         message, ping = result.dataset.records[seq], result.record.pings.get(seq)
         route = f" ({ping.route})" if ping and ping.route != "pattern" else ""
-        rows.append(
-            (kind + route, message.id, message.name or message.sender, highlighted(message, patterns))
-        )
+        rows.append((kind + route, message.id, message.shown_sender, highlighted(message, patterns)))
     return Table(["Wake", "Id", "From", "Message"], rows, 4)
 
 

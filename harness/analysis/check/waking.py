@@ -52,7 +52,7 @@ def _unheard_name(settings: Settings, agent_id: str) -> Iterator[Finding]:
     if entries.value:
         return
     name, patterns = (agent.value.identity.name or "").strip(), settings.patterns(agent_id)
-    if entries.value is None and not patterns:
+    if settings.is_nameless(agent_id):
         yield Finding(
             "warning",
             entries.key,

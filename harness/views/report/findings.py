@@ -8,7 +8,7 @@ import pandas as pd
 from harness.analysis.history import FEWEST_TURNS
 from harness.analysis.study import Study
 from harness.profiles import LATEST
-from harness.runs.scores import possibly_quoted
+from harness.runs.scores import possibly_quoted_misses
 from harness.runs.warnings import all_dropped, nameless_agents
 from harness.views.tables import money, number
 from harness.wording import counted, listed
@@ -59,7 +59,7 @@ class Findings:
                 f"Of those it missed, {len(score.blocked):,} were blocked by the config, "
                 "which no pattern can mend."
             )
-        if quoted := sum(possibly_quoted(study.current, seq) for seq in score.missed.tolist()):
+        if quoted := len(possibly_quoted_misses(study.current, score)):
             yield f"Of those it missed, {quoted:,} came right after its own line, so were possibly quoted."
 
     def _words(self) -> Iterator[str]:

@@ -16,5 +16,5 @@ def bubble(message: Message, patterns: Sequence[Pattern] = ()) -> Bubble:
     if message.quote:
         about.append(f"quoting “{shortened(message.quote.text, 40)}”")
     content = highlighted(message, () if message.by_agent else patterns, _LONGEST_TEXT)
-    sender = "Heartbeat" if message.heartbeat else message.name or message.sender
+    sender = "Heartbeat" if message.heartbeat else message.shown_sender
     return Bubble(sender, content, " · ".join(filter(None, about)), by_agent=message.by_agent)
