@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from harness.analysis.diff import changes
-from harness.analysis.history import history_row
+from harness.analysis.history import coverage_of
 from harness.errors import HarnessError
 from harness.runs.coverage import covered_turns, needs_of_turns
 from harness.runs.result import Result
@@ -59,10 +59,11 @@ def against_thresholds(
     missed = dict.fromkeys(score.missed.tolist(), "missed wake")
     covered = covered_turns(needs_of_turns(result))
     uncovered = {seq: "lacks context" for seq, is_covered in covered.items() if not is_covered}
+    coverage = coverage_of(result, covered)
     rates = [
         ("Recall", score.recall.value if score.recall else None, min_recall, missed),
         ("Precision", score.precision.value if score.precision else None, min_precision, false),
-        ("Coverage", history_row(result)["coverage"] if covered else None, min_coverage, uncovered),
+        ("Coverage", coverage.value if coverage else None, min_coverage, uncovered),
     ]
     failures = [
         Remark(

@@ -51,8 +51,9 @@ def sweep(replayer: Replayer, limits: Iterable[int], patterns: list[str] | None 
 
 def history_row(result: Result) -> dict[str, Any]:
     needs = needs_of_turns(result)
-    covered, of_others = covered_turns(needs), _needing_others(result, needs)
-    coverage, others_coverage = _coverage(result, covered), _coverage(result, of_others)
+    covered = covered_turns(needs)
+    of_others = _needing_others(result, needs, covered)
+    coverage, others_coverage = coverage_of(result, covered), coverage_of(result, of_others)
     unmet = Counter(need.status for need in needs)
     return {
         "turns_with_needs": len(covered),
@@ -70,10 +71,9 @@ def history_row(result: Result) -> dict[str, Any]:
     }
 
 
-def current_limit(result: Result) -> int:
+def current_limit(replayer: Replayer) -> int:
     """The limit in force for the first group."""
-    agents = (chat.agent_id for chat in result.record.chats.values() if chat.is_group)
-    return result.settings.history_limit(next(agents, "main")).value
+    return replayer.settings.history_limit(next(iter(replayer.prepared.finder.agent_ids), "main")).value
 
 
 def smallest_history_limit(
@@ -119,14 +119,14 @@ def unmet_needs(run: Run) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=list(dtypes)).astype(dtypes)
 
 
-def _needing_others(result: Result, needs: list[Need]) -> dict[int, bool]:
+def _needing_others(result: Result, needs: list[Need], covered: dict[int, bool]) -> dict[int, bool]:
     """The agent's own lines are visible at any limit, so turns that need only those would flatter it."""
     messages = result.dataset.records
     of_others = {need.seq for need in needs if not messages[need.source_seq].by_agent}
-    return {seq: is_covered for seq, is_covered in covered_turns(needs).items() if seq in of_others}
+    return {seq: is_covered for seq, is_covered in covered.items() if seq in of_others}
 
 
-def _coverage(result: Result, covered: dict[int, bool]) -> Rate | None:
+def coverage_of(result: Result, covered: dict[int, bool]) -> Rate | None:
     if not covered:
         return None
     weights = np.array([result.dataset.records[seq].label_weight for seq in covered])

@@ -62,7 +62,7 @@ class Study:
 
     @cached_property
     def suggestion(self) -> Suggestion | None:
-        return suggest(self.tuner) if self.score.wanted.any() else None
+        return suggest(self.tuner, self.current) if self.score.wanted.any() else None
 
     @cached_property
     def better_patterns(self) -> list[str] | None:
@@ -93,7 +93,7 @@ class Study:
 
     @cached_property
     def limit(self) -> int:
-        return history.current_limit(self.current)
+        return history.current_limit(self.tuner)
 
     @cached_property
     def limits(self) -> pd.DataFrame:

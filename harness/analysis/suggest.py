@@ -54,11 +54,11 @@ def suggest_patterns(
     dataset: DatasetSource, config: ConfigSource | None = None, profile: str | None = None, *, seed: int = 0
 ) -> Suggestion:
     """Search half of the labelled chat-days for a few short patterns, and score them on the other half."""
-    return suggest(in_mention_mode(Replayer(dataset, config, profile)), seed)
+    replayer = in_mention_mode(Replayer(dataset, config, profile))
+    return suggest(replayer, replayer.play(), seed)
 
 
-def suggest(replayer: Replayer, seed: int = 0) -> Suggestion:
-    current = replayer.play()
+def suggest(replayer: Replayer, current: Result, seed: int = 0) -> Suggestion:
     score = score_wakes(current)
     if not score.wanted.any():
         raise HarnessError(f"{current.dataset.name}: no message is labelled as addressed. Label some first.")

@@ -33,7 +33,7 @@ class HistoryLab(TuningLab):
         self._picture, self._smallest = cache(_picture), cache(history.smallest_limit)
         self._pager = Pager(1, self._refresh)
         self._totals, self._plot, self._turn = Display(), Display(), Display()
-        now = history.current_limit(self._tuner().play())
+        now = history.current_limit(self._tuner())
         self.limit = ipywidgets.IntSlider(
             now,
             max=max(now, history.LIMITS[-1]),

@@ -126,7 +126,7 @@ class PatternLab(TuningLab):
         return tables.problem_table(page(config_problems(self._replayer())))
 
     def _suggest(self) -> None:
-        suggestion = suggest(self._tuner())
+        suggestion = suggest(self._tuner(), self._trial(self._tuner(), None).result)
         self._suggested.show(
             [
                 Paragraph(suggestion.verdict),

@@ -67,7 +67,7 @@ class Transcript(Lab):
         ]
         self._lines.show(lines or [Paragraph("No message fits.", "aside")])
         patterns = editable_patterns(replayer)
-        self._offer(mention_patterns=patterns, history_limit=current_limit(result))
+        self._offer(mention_patterns=patterns, history_limit=current_limit(replayer))
 
 
 def _play(replayer: Replayer) -> tuple[Result, dict[int, str]]:
