@@ -10,6 +10,7 @@ from harness.errors import HarnessError
 Media = Literal["image", "video", "audio", "document", "sticker"]
 Activation = Literal["mention", "always"]
 
+DEFAULT_CHANNEL = "whatsapp"  # of a chat that names none
 UNKNOWN_GROUP = "group"  # the `chat` of a message that names none
 
 _PHONE_JID = re.compile(r"\+?([0-9]+)(?::[0-9]+)?@(?:s\.whatsapp\.net|c\.us|hosted)")
@@ -76,6 +77,9 @@ class Message:
     should_reply: bool | None = None
     needs: tuple[str, ...] | None = None
     label_weight: float = 1.0
+    thread: str | None = None  # a thread's or a topic's id
+    username: str | None = None
+    from_bot: bool = False  # some other bot; the agent's own lines are `by_agent`
 
     @property
     def shown_sender(self) -> str:
@@ -87,12 +91,16 @@ class Bot:
     number: str | None = None
     lid: str | None = None
     name: str | None = None
+    id: str | None = None
+    username: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class Group:
     subject: str | None = None
     members: tuple[str, ...] = ()
+    guild: str | None = None  # the server that it is on
+    forum: bool = False  # it is split into topics
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,3 +114,4 @@ class Header:
     lids: dict[str, str] = field(default_factory=dict)
     from_export: bool = False  # a phone's export doesn't show which messages were quotes
     unlabelled_strata: tuple[str, ...] = ()  # parts of a sampled chat that no label stands for yet
+    channel: str = DEFAULT_CHANNEL
