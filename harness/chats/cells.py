@@ -16,7 +16,6 @@ import numpy as np
 import pandas as pd
 
 from harness.errors import DatasetError
-from harness.messages import phone_number
 
 Parser = Callable[[object], Any]
 
@@ -92,13 +91,11 @@ def parse_id(cell: object) -> str | None:
 
 
 def parse_address(cell: object) -> str | None:
-    """A person or chat. A spreadsheet takes +15555550101 for a sum, and saves it without the plus."""
+    """A person or chat, whose id may be a number too long for a spreadsheet."""
     address = parse_id(cell)
-    if address is None or not address.isdecimal():
-        return address
-    if isinstance(cell, float) and address.endswith(_ROUNDED_AWAY):
+    if isinstance(cell, float) and address and address.endswith(_ROUNDED_AWAY):
         raise _lost_digits(cell)
-    return phone_number(address) or address
+    return address
 
 
 def _lost_digits(cell: object) -> DatasetError:

@@ -26,7 +26,8 @@ TEXT = pd.StringDtype("python", na_value=np.nan)
 
 _DTYPES: dict[str, Any] = {
     **dict.fromkeys(("sender", "text", "id", "chat", "name", "media", "reply"), TEXT),
-    **dict.fromkeys(("by_agent", "heartbeat"), "bool"),
+    **dict.fromkeys(("thread", "username", "stratum"), TEXT),
+    **dict.fromkeys(("by_agent", "heartbeat", "from_bot"), "bool"),
     **dict.fromkeys(("addressed", "should_reply"), "boolean"),
     "label_weight": "float64",
 }
@@ -54,6 +55,11 @@ class Dataset:
     @property
     def name(self) -> str:
         return self._name or self.header.name or (self.path.stem if self.path else "chat")
+
+    @property
+    def channel(self) -> str:
+        """The platform that the chat is on: whatsapp, telegram, discord, slack or imessage."""
+        return self.header.channel
 
     @cached_property
     def messages(self) -> pd.DataFrame:

@@ -14,10 +14,12 @@ from pydantic_core import from_json
 from harness import limits
 from harness.errors import DatasetError
 from harness.files import read_lines
-from harness.messages import Header, Message
+from harness.messages import DEFAULT_CHANNEL, Header, Message
 from harness.spelling import within_edits
 
-VERSION = 1
+# Version 2 adds the header's `channel`. A chat on the default channel is still written as version 1, which
+# every release reads, while a release that would replay another channel's chat as WhatsApp refuses it.
+VERSIONS = (1, 2)
 SUFFIXES = (".jsonl", ".ndjson", ".json")
 HEADER_COLUMN = "dataset_header"  # where a table keeps the header, in one of its rows
 
@@ -25,6 +27,7 @@ HEADER_COLUMN = "dataset_header"  # where a table keeps the header, in one of it
 _NUMBERS_AS_TEXT = ConfigDict(coerce_numbers_to_str=True)
 _MESSAGE: TypeAdapter[Any] = TypeAdapter(Message | None, config=_NUMBERS_AS_TEXT)
 _HEADER: TypeAdapter[Any] = TypeAdapter(Header | None, config=_NUMBERS_AS_TEXT)
+CHANNELS = (DEFAULT_CHANNEL, "telegram", "discord", "slack", "imessage")
 _FIELDS = [field.name for field in fields(Message)]
 
 
@@ -37,7 +40,8 @@ def lines(messages: Iterable[Message], header: Header) -> Iterator[str]:
 
 
 def header_fields(header: Header) -> dict[str, Any]:
-    return {"version": VERSION, **_HEADER.dump_python(header, mode="json", exclude_defaults=True)}
+    version = 1 if header.channel == DEFAULT_CHANNEL else 2
+    return {"version": version, **_HEADER.dump_python(header, mode="json", exclude_defaults=True)}
 
 
 def header_from(found: Any) -> Header:
@@ -45,9 +49,20 @@ def header_from(found: Any) -> Header:
     if not isinstance(found, dict):
         raise DatasetError("has a header that is not an object.")
     found = _lower_keys(found)
-    if (version := found.get("version", VERSION)) not in (VERSION, str(VERSION)):
-        raise DatasetError(f"is dataset format version {version}; this release reads version {VERSION}.")
+    version = str(found.get("version", 1)).removesuffix(".0")
+    if version not in map(str, VERSIONS):
+        raise DatasetError(f"is dataset format version {version}; this release reads versions 1 and 2.")
+    if found.get("channel") is not None:
+        found["channel"] = channel_named(found["channel"])
+    elif version == "2":
+        raise DatasetError("is dataset format version 2, whose header must name a 'channel'.")
     return cast(Header, _validated(_HEADER, found))
+
+
+def channel_named(typed: object) -> str:
+    if (channel := str(typed).strip().lower()) not in CHANNELS:
+        raise DatasetError(f"the channel {str(typed)[:40]!r} is not one of {', '.join(CHANNELS)}.")
+    return channel
 
 
 class Reader:

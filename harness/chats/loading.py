@@ -35,6 +35,7 @@ def load_dataset(
     until: options.Moment | None = None,
     date_order: DateOrder | None = None,
     labels: StrPath | None = None,
+    channel: str | None = None,
 ) -> Dataset:
     """Read a chat: JSON Lines, a WhatsApp export, CSV, a folder of IRC logs, a bundled name or a DataFrame.
 
@@ -43,7 +44,7 @@ def load_dataset(
     `labels` is a labels file or CSV; without it, the labels file beside the chat is used if there is one.
     """
     with collector_paused():
-        dataset = _read(source, seat, date_order)
+        dataset = _read(source, seat, date_order, channel and jsonl.channel_named(channel))
         if labels is None and dataset is not source and dataset.path and beside(dataset.path).is_file():
             labels = beside(dataset.path)
         if labels is not None:
@@ -60,11 +61,13 @@ def load_dataset(
     return dataset
 
 
-def _read(source: DatasetSource, seat: str | None, date_order: DateOrder | None) -> Dataset:
+def _read(
+    source: DatasetSource, seat: str | None, date_order: DateOrder | None, channel: str | None
+) -> Dataset:
     if isinstance(source, Dataset):
         return source
     if isinstance(source, pd.DataFrame):
-        return table.read_frame(source, date_order=date_order)
+        return table.read_frame(source, date_order=date_order, channel=channel)
     if not isinstance(source, str | os.PathLike):
         raise DatasetError(f"A chat must be a path, a bundled name or a DataFrame, not {kind_of(source)}.")
     path = bundled.locate(source, bundled.CHAT_SUFFIXES)
@@ -76,12 +79,12 @@ def _read(source: DatasetSource, seat: str | None, date_order: DateOrder | None)
     elif seat:
         raise DatasetError(f"{path}: seat is only for IRC logs. For other chats, name the bot with bot_name.")
     else:
-        dataset = _read_file(path, date_order)
+        dataset = _read_file(path, date_order, channel)
     dataset.path = path
     return dataset
 
 
-def _read_file(path: Path, date_order: DateOrder | None) -> Dataset:
+def _read_file(path: Path, date_order: DateOrder | None, channel: str | None) -> Dataset:
     suffix = path.suffix.lower()
     if suffix in jsonl.SUFFIXES:
         reader = jsonl.Reader(path)
@@ -91,7 +94,7 @@ def _read_file(path: Path, date_order: DateOrder | None) -> Dataset:
     if suffix in (".txt", ".zip"):
         return read_export(path, date_order=date_order)
     if suffix in SPREADSHEET_SUFFIXES:
-        return table.read_csv(path, date_order=date_order)
+        return table.read_csv(path, date_order=date_order, channel=channel)
     raise DatasetError(
         f"{path}: is not a kind of file that can be read. Give .jsonl, .txt, .zip, .csv or .tsv."
     )

@@ -1,6 +1,7 @@
 """A chat as a table, in a CSV file or a DataFrame: a row for each message, a column for each field."""
 
 from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, get_args
 
@@ -15,7 +16,7 @@ from harness.chats.delimited import check_distinct, column_names, read_rows, ung
 from harness.chats.jsonl import HEADER_COLUMN, header_from
 from harness.chats.time_column import read_times, with_date
 from harness.errors import DatasetError
-from harness.messages import Header, Media, Message, Quote
+from harness.messages import DEFAULT_CHANNEL, Group, Header, Media, Message, Quote, phone_number
 from harness.spelling import within_edits
 
 Row = Mapping[str, object]
@@ -36,16 +37,18 @@ _ALIASES = {
 _IN_A_FRAME = "DataFrame"
 
 
-def read_csv(path: Path, *, date_order: DateOrder | None = None) -> Dataset:
+def read_csv(path: Path, *, date_order: DateOrder | None = None, channel: str | None = None) -> Dataset:
     """Read a .csv or .tsv file. `date_order` is needed only where the dates can't show it."""
     rows = (
         (line, {column: cell or None for column, cell in row.items()})
         for line, row in read_rows(path, *_REQUIRED, aliases=_ALIASES)
     )
-    return _read_table(rows, Header(name=path.stem), str(path), "line", date_order)
+    return _read_table(rows, Header(name=path.stem), str(path), "line", date_order, channel)
 
 
-def read_frame(frame: pd.DataFrame, *, date_order: DateOrder | None = None) -> Dataset:
+def read_frame(
+    frame: pd.DataFrame, *, date_order: DateOrder | None = None, channel: str | None = None
+) -> Dataset:
     """Read a DataFrame, such as `Dataset.messages`. Errors count its rows from 0, as `iloc` does."""
     if frame.index.name is not None and frame.index.name not in frame.columns:
         frame = frame.reset_index()
@@ -59,11 +62,16 @@ def read_frame(frame: pd.DataFrame, *, date_order: DateOrder | None = None) -> D
         if not all(map(cells.is_blank, row))
     )
     header = header_from(frame.attrs.get(HEADER_COLUMN, {}))  # `Dataset.messages` carries its own
-    return _read_table(rows, header, _IN_A_FRAME, "row", date_order)
+    return _read_table(rows, header, _IN_A_FRAME, "row", date_order, channel)
 
 
 def _read_table(
-    rows: Iterable[tuple[int, Row]], header: Header, where: str, unit: str, date_order: DateOrder | None
+    rows: Iterable[tuple[int, Row]],
+    header: Header,
+    where: str,
+    unit: str,
+    date_order: DateOrder | None,
+    channel: str | None,
 ) -> Dataset:
     numbers, messages, time_cells = [], [], []
     row: Row = {}
@@ -78,8 +86,27 @@ def _read_table(
     times = read_times(time_cells, date_order, lambda index: f"{where}, {unit} {numbers[index]}")
     for message, time in zip(messages, times, strict=True):
         message.time = time
+    if channel and header.channel == DEFAULT_CHANNEL != channel:  # nothing in a table says what is a group
+        groups = {message.chat: Group() for message in messages}
+        header = replace(header, channel=channel, groups=groups | header.groups)
+    if header.channel == DEFAULT_CHANNEL:
+        _restore_pluses(messages)
     warnings = _misspellings(row.keys(), where)
     return assemble(zip(numbers, messages, strict=True), header, where, unit=unit, warnings=warnings)
+
+
+def _restore_pluses(messages: list[Message]) -> None:
+    """A spreadsheet takes +15555550101 for a sum, and saves it without the plus."""
+
+    def restored(address: str) -> str:
+        return (address.isdecimal() and phone_number(address)) or address
+
+    for message in messages:
+        message.sender, message.chat = restored(message.sender), restored(message.chat)
+        message.mentions = tuple(map(restored, message.mentions))
+        if quote := message.quote:
+            mentions = tuple(map(restored, quote.mentions))
+            message.quote = replace(quote, sender=restored(quote.sender), mentions=mentions)
 
 
 def _misspellings(columns: Collection[str], where: str) -> list[str]:
@@ -170,4 +197,8 @@ _PARSERS: dict[str, cells.Parser] = {
     "should_reply": cells.parse_label,
     "needs": cells.parse_ids,
     "label_weight": cells.parse_weight,
+    "thread": cells.parse_id,
+    "username": cells.parse_id,
+    "from_bot": cells.parse_label,
+    "stratum": cells.parse_id,
 }
