@@ -1,6 +1,10 @@
 """Small things that every message to the user needs."""
 
+import re
 from collections.abc import Iterable
+
+# Control codes, what reorders the text around it, and halves of a character that can't be encoded
+_UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 class Text(str):
@@ -26,6 +30,11 @@ def listed(items: Iterable[str], most: int = 5) -> str:
 def shortened(text: str, length: int = 80) -> str:
     line = " ".join(text.split())
     return line if len(line) <= length else line[: length - 1] + "…"
+
+
+def printable(text: str) -> str:
+    """Spells out what would steer a terminal or reorder a line, as JSON does, so a snippet stays true."""
+    return _UNPRINTABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", text.replace("\r\n", "\n"))
 
 
 def kind_of(value: object) -> str:

@@ -59,12 +59,13 @@ def report(
     from harness.analysis.activation import MODES
     from harness.analysis.study import study_of
     from harness.runs.forecast import forecast_for
-    from harness.views.report.writing import check_name, write_study
+    from harness.views.pages import page_path
+    from harness.views.report.writing import write_study
 
     if dataset is None:
         dataset = str(bundled.samples(bundled.CHAT_SUFFIXES)[bundled.DEFAULT_CHAT])
         gateway = replace(gateway, config=gateway.config or bundled.DEFAULT_CHAT)
-    target = check_name(out)
+    target = page_path(out)
     study = study_of(
         chat.load(dataset),
         gateway.load(),

@@ -4,17 +4,35 @@ import functools
 import inspect
 from collections.abc import Callable
 from dataclasses import fields, is_dataclass
-from typing import Any
+from typing import Annotated, Any
 
 import typer
 
+from harness.errors import HarnessError
+from harness.version import installed_version
+
 app = typer.Typer(
-    help="Find out what an OpenClaw agent would do in a WhatsApp group, before it joins.",
+    help="Find out what an OpenClaw agent would do in a group chat, and which config would do better.",
     no_args_is_help=True,
     add_completion=False,
     rich_markup_mode=None,  # Rich would double the time that --help takes
     pretty_exceptions_enable=False,
 )
+
+
+def _show_version(is_asked: bool) -> None:
+    if is_asked:
+        typer.echo(f"harness {installed_version()}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    pass
 
 
 def command(name: str) -> Callable[[Callable[..., None]], None]:
@@ -34,7 +52,13 @@ def command(name: str) -> Callable[[Callable[..., None]], None]:
         def run(**values: Any) -> None:
             for parameter, group in groups.items():
                 values[parameter] = group(**{field.name: values.pop(field.name) for field in fields(group)})
-            function(**values)
+            try:
+                function(**values)
+            except BrokenPipeError:
+                raise  # the reader has seen enough, and Typer ends quietly
+            except OSError as error:
+                where = f"{error.filename}: " if error.filename else ""
+                raise HarnessError(f"{where}{error.strerror or error}.") from None
 
         keywords = [flag.replace(kind=flag.KEYWORD_ONLY) for flag in flags]
         run.__annotations__ = {flag.name: flag.annotation for flag in flags}

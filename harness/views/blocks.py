@@ -34,6 +34,7 @@ class Paragraph:
 @dataclass(frozen=True, slots=True)
 class Bullets:
     items: Sequence[Rich]
+    tone: Literal["plain", "alert"] = "plain"
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,4 +70,17 @@ class Bubble:
     is_current: bool = False
 
 
-Block = Heading | Paragraph | Bullets | Table | Listing | Picture | Bubble
+@dataclass(frozen=True, slots=True)
+class Folded:
+    """Blocks that show only once the reader opens their title."""
+
+    title: str
+    blocks: Sequence["Block"]
+
+
+@dataclass(frozen=True, slots=True)
+class Contents:
+    """A line of links to the page's headings of level 2."""
+
+
+Block = Heading | Paragraph | Bullets | Table | Listing | Picture | Bubble | Folded | Contents

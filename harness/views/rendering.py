@@ -2,13 +2,14 @@
 
 import base64
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache
 from urllib.parse import quote
 
 import jinja2
 
-from harness.views.blocks import Block, Code, Marked, Piece, Rich
+from harness.views.blocks import Block, Code, Heading, Marked, Piece, Rich
+from harness.wording import printable
 
 # What could start Markdown, HTML, maths or an automatic link
 _MARKUP = re.compile(
@@ -19,7 +20,7 @@ _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 
 def as_html(blocks: Iterable[Block]) -> str:
     """A fragment, for a widget."""
-    return _templates().get_template("blocks.html").render(blocks=blocks)
+    return _render("blocks.html", list(blocks))
 
 
 def style_sheet() -> str:
@@ -27,12 +28,22 @@ def style_sheet() -> str:
 
 
 def as_page(title: str, blocks: Iterable[Block]) -> str:
-    return _templates().get_template("page.html").render(title=title, blocks=blocks)
+    return _render("page.html", list(blocks), title=title)
 
 
 def as_markdown(blocks: Iterable[Block], figures: str) -> str:
     """`figures` is the folder, relative to the Markdown file, that holds the pictures."""
-    return _templates().get_template("page.md").render(blocks=blocks, figures=quote(figures)).rstrip() + "\n"
+    return _render("page.md", list(blocks), figures=quote(figures)).rstrip() + "\n"
+
+
+def _render(template: str, blocks: Sequence[Block], **values: str) -> str:
+    sections = [block.text for block in blocks if isinstance(block, Heading) and block.level == 2]
+    return printable(_templates().get_template(template).render(blocks=blocks, sections=sections, **values))
+
+
+def _anchor(heading: str) -> str:
+    """As Markdown's viewers name a heading."""
+    return re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-")
 
 
 def _pieces(content: Rich) -> tuple[Piece, ...]:
@@ -68,6 +79,7 @@ def _templates() -> jinja2.Environment:
     )
     environment.filters |= {
         "kind": lambda block: type(block).__name__,
+        "anchor": _anchor,
         "pieces": _pieces,
         "markdown": _markdown,
         "fence": _fence,

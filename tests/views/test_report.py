@@ -38,7 +38,7 @@ def test_html_is_self_contained_and_in_order(report, family):
         "Always mode",
         "What was run",
     ]
-    assert set(re.findall(r'(?:src|href)="([^"]*)"', page)) == {"data:image/png;"}
+    assert set(re.findall(r'(?:src|href)="([^"#]*)"', page)) == {"data:image/png;"}
     assert all(fact in page for fact in (family[0].digest, family[1].digest, "model-labelled", "2026.9"))
 
 
@@ -67,7 +67,7 @@ def test_markup_in_a_chat_stays_text(report, hostile, suffix):
     if suffix == ".md":
         page = MarkdownIt().enable("table").render(page)
     assert "<script" not in page
-    assert not re.search(r"<(a|strong)\b|<img[^>]*127", page)
+    assert not re.search(r'<a href="[^#]|<strong|<img[^>]*127', page)
     cells = {html.unescape(re.sub("<.*?>", "", cell)) for cell in re.findall("<td.*?>(.*?)</td>", page)}
     assert cells >= {*HOSTILE, *(f"{text} nova" for text in HOSTILE), "<script>|a"}
 

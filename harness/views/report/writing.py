@@ -6,15 +6,11 @@ from harness.analysis.activation import Prices, Responders
 from harness.analysis.study import Study, study_of
 from harness.chats.loading import DatasetSource
 from harness.config import ConfigSource
-from harness.errors import HarnessError
-from harness.files import StrPath, replacing, user_path, write_text
+from harness.files import StrPath
 from harness.pipeline.costs import CostModel
 from harness.progress import with_progress
-from harness.views.blocks import Block, Heading, Picture
-from harness.views.rendering import as_markdown, as_page
+from harness.views.pages import page_path, write_page
 from harness.views.report.sections import Sections
-
-_MARKDOWN, _HTML = (".md", ".markdown"), (".html", ".htm")
 
 
 def write_report(
@@ -37,7 +33,7 @@ def write_report(
     there alone. Without one, a chat's recorded replies are used if it has them throughout, else the stand-in.
     `text=False` leaves out all chat text, names, numbers and patterns, for sharing.
     """
-    target = check_name(path)
+    target = page_path(path)
     study = study_of(
         dataset,
         config,
@@ -53,30 +49,10 @@ def write_report(
     return target
 
 
-def check_name(path: StrPath) -> Path:
-    target = user_path(path)
-    if target.suffix.lower() not in (*_MARKDOWN, *_HTML):
-        raise HarnessError(f"{target}: the name of a report must end in .html or .md.")
-    return target
-
-
 def write_study(study: Study, target: Path, *, shows_text: bool) -> list[str]:
     """Returns the findings."""
     title = f"Group chat report: {study.replayer.dataset.name}" if shows_text else "Group chat report"
-    sections, blocks = Sections(study, shows_text=shows_text), list[Block]([Heading(title, 1)])
-    for section in with_progress(sections.in_order(), "Writing the report"):
-        blocks += section()
-    if target.suffix.lower() in _HTML:
-        write_text(target, as_page(title, blocks))
-    else:
-        _write_markdown(blocks, target)
+    sections = Sections(study, shows_text=shows_text)
+    parts = with_progress(sections.in_order(), "Writing the report")
+    write_page(target, title, [block for section in parts for block in section()])
     return sections.findings
-
-
-def _write_markdown(blocks: list[Block], target: Path) -> None:
-    figures = target.with_name(f"{target.stem}-figures")
-    for block in blocks:
-        if isinstance(block, Picture):
-            with replacing(figures / f"{block.name}.png") as draft:
-                draft.write_bytes(block.png)
-    write_text(target, as_markdown(blocks, figures.name))
