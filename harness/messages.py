@@ -80,10 +80,16 @@ class Message:
     thread: str | None = None  # a thread's or a topic's id
     username: str | None = None
     from_bot: bool = False  # some other bot; the agent's own lines are `by_agent`
+    stratum: str | None = None  # the part of the chat that its label was sampled from
 
     @property
     def shown_sender(self) -> str:
         return self.name or self.sender
+
+    @property
+    def place(self) -> str:
+        """Its chat, and within that its thread."""
+        return self.chat if self.thread is None else f"{self.chat} {self.thread}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -115,3 +121,4 @@ class Header:
     from_export: bool = False  # a phone's export doesn't show which messages were quotes
     unlabelled_strata: tuple[str, ...] = ()  # parts of a sampled chat that no label stands for yet
     channel: str = DEFAULT_CHANNEL
+    strata: dict[str, int] = field(default_factory=dict)  # how many messages each sampled part holds

@@ -7,7 +7,10 @@ import pytest
 import harness
 from tests.conftest import ROOT
 
-LAYERS = ["patterns", "config", "pipeline", "chats", "responders", "runs", "analysis", "views", "cli"]
+LAYERS = [
+    *("patterns", "config", "channels", "pipeline", "chats"),
+    *("responders", "runs", "analysis", "audits", "views", "cli"),
+]
 
 
 def imports_of(paths):

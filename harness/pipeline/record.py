@@ -136,7 +136,7 @@ class Record:
     bodies: list[str | None]
     senders: list[str | None]  # as labelled for the agent
     activations: list[Activation | None]
-    chats: dict[str, ChatRecord]  # by the dataset's `chat`
+    chats: dict[str, ChatRecord]  # by a message's `place`
     merged_into: dict[int, int]
     pings: dict[int, Ping]
     commands: dict[int, CommandRecord] = field(default_factory=dict)
