@@ -1,14 +1,13 @@
-"""The measurements. Each runs in a process of its own, so that its peak memory is its own."""
+"""Loading, replaying, the report and the widgets, on the seeded chats."""
 
-import json
-import resource
+import subprocess
 import sys
-from collections.abc import Callable
+from collections.abc import Iterator
 from pathlib import Path
-from time import perf_counter
 
 import harness
-from benchmarks.chats import CONFIG
+from benchmarks.chats import CHANNELS, CONFIG, Chats, config_for
+from benchmarks.measuring import Figures, Line, in_own_process, seconds
 
 CANDIDATES = [
     *(rf"\b{name}\b" for name in ("nova", "novi", "nvoa", "bot", "assistant")),
@@ -18,44 +17,88 @@ CANDIDATES = [
 LIMITS = [0, 1, 2, 3, 5, 8, 10, 15, 20, 25, 30, 40, 50, 60, 75, 100, 125, 150, 175, 200]
 
 
-def seconds(work: Callable[[], object], repeats: int = 1) -> float:
-    times = []
-    for _ in range(repeats):
-        start = perf_counter()
-        kept = work()  # so that freeing it isn't timed
-        times.append(perf_counter() - start)
-        del kept
-    return min(times)
+def start_up(_: Chats) -> Iterator[Line]:
+    def time_of(*command: str | Path) -> float:
+        return seconds(lambda: subprocess.run(command, capture_output=True, check=True), 5)
+
+    ours = time_of(Path(sys.executable).with_name("harness"), "--help")
+    yield Line(
+        "harness --help, in imports of pandas", ours / time_of(sys.executable, "-c", "import pandas"), 0.5
+    )
 
 
-def yardstick(chat: Path) -> float:
-    """J: the time for `json.loads` on each line."""
-
-    def parse() -> None:
-        with chat.open(encoding="utf-8") as file:
-            for line in file:
-                json.loads(line)
-
-    return seconds(parse, 2)
+def comparisons(chats: Chats) -> Iterator[Line]:
+    chat = chats.get(chats.small)
+    took = in_own_process(_compare, chat.path)
+    yield Line("slowest pattern edit in the widget, in J", took["edit"] / chat.j, 4)
+    yield Line("going back to an earlier pattern, in J", took["back"] / chat.j, 0.2)
+    yield Line("compare_patterns with 20 candidates, in replays", took["compare"] / took["replay"], 10)
+    yield Line("sweep_history with 20 limits, in replays", took["sweep"] / took["replay"], 5)
 
 
-def load(chat: Path) -> dict[str, float]:
-    return {"seconds": seconds(lambda: harness.load_dataset(chat))}
+def mention(chats: Chats) -> Iterator[Line]:
+    small, large = chats.get(chats.small), chats.get(chats.large)
+    few, many = (in_own_process(_replay, chat.path) for chat in (small, large))
+    yield Line("J, in seconds", large.j)
+    yield Line("load_dataset, in J", many["load"] / large.j, 3.5)
+    yield from _at_scale("mention mode", few, many, large.j, 3.5, 1.5)
 
 
-def mention(chat: Path) -> dict[str, float]:
-    dataset = harness.load_dataset(chat)
-    return {"seconds": seconds(lambda: harness.replay(dataset, CONFIG))}
+def always(chats: Chats) -> Iterator[Line]:
+    small, large = chats.get(chats.small), chats.get(chats.large)
+    few, many = (in_own_process(_replay_always, chat.path) for chat in (small, large))
+    yield from _at_scale("always mode", few, many, large.j, 6, 2.5)
 
 
-def always(chat: Path) -> dict[str, float]:
+def report(chats: Chats) -> Iterator[Line]:
+    small, large = chats.get(chats.small), chats.get(chats.large)
+    few, many = (in_own_process(_report, chat.path) for chat in (small, large))
+    yield from _at_scale("report", few, many, large.j, 20, None)
+    yield Line("report: size for the smaller chat, MB", few["megabytes"], 5)
+
+
+def labelled_report(chats: Chats) -> Iterator[Line]:
+    chat = chats.get(chats.large, fully_labelled=True)
+    yield Line(
+        "report, fully labelled: time, in J", in_own_process(_report, chat.path)["seconds"] / chat.j, 20
+    )
+
+
+def channels(chats: Chats) -> Iterator[Line]:
+    for channel in CHANNELS[1:]:
+        chat = chats.get(chats.large, channel)
+        took = in_own_process(_replay, chat.path, channel)
+        yield Line(f"{channel}, mention mode: time, in J", took["seconds"] / chat.j, 5)
+
+
+def _at_scale(
+    what: str, few: Figures, many: Figures, j: float, most_time: float, most_memory: float | None
+) -> Iterator[Line]:
+    yield Line(f"{what}: time, in J", many["seconds"] / j, most_time)
+    yield Line(f"{what}: peak memory, GB", many["gigabytes"], most_memory)
+    yield Line(f"{what}: time for ten times the messages", many["seconds"] / few["seconds"], 12)
+    yield Line(f"{what}: memory for ten times the messages", many["gigabytes"] / few["gigabytes"], 12)
+
+
+def _replay(chat: Path, channel: str = "whatsapp") -> Figures:
+    datasets, runs = [], []
+    took = {
+        "load": seconds(lambda: datasets.append(harness.load_dataset(chat))),
+        "seconds": seconds(lambda: runs.append(harness.replay(datasets[0], config_for(channel)))),
+    }
+    if not 0.02 < runs[0].decisions["woke"].mean() < 0.04:  # a replay that drops everything is quick
+        raise RuntimeError(f"The {channel} chat didn't wake the bot for its pings:\n{runs[0].summary()}")
+    return took
+
+
+def _replay_always(chat: Path) -> Figures:
     dataset, config = harness.load_dataset(chat), harness.load_config(CONFIG).replace(activation="always")
     return {
         "seconds": seconds(lambda: harness.replay(dataset, config, responder=harness.RecordedResponder()))
     }
 
 
-def report(chat: Path) -> dict[str, float]:
+def _report(chat: Path) -> Figures:
     dataset, page = harness.load_dataset(chat), chat.with_suffix(".html")
     return {
         "seconds": seconds(lambda: harness.write_report(dataset, CONFIG, page)),
@@ -63,7 +106,7 @@ def report(chat: Path) -> dict[str, float]:
     }
 
 
-def tuning(chat: Path) -> dict[str, float]:
+def _compare(chat: Path) -> Figures:
     dataset = harness.load_dataset(chat)
     lab = harness.widgets.PatternLab(dataset, CONFIG)
 
@@ -77,14 +120,3 @@ def tuning(chat: Path) -> dict[str, float]:
         "compare": seconds(lambda: harness.compare_patterns(dataset, CONFIG, CANDIDATES), 2),
         "sweep": seconds(lambda: harness.sweep_history(dataset, CONFIG, LIMITS), 2),
     }
-
-
-if __name__ == "__main__":
-    job, path = globals()[sys.argv[1]], Path(sys.argv[2])
-    for name in harness.__all__:
-        getattr(harness, name)  # importing isn't part of any job
-    figures = {"J": yardstick(path), **job(path)}
-    unit = 1 if sys.platform == "darwin" else 1024
-    print(
-        json.dumps(figures | {"gigabytes": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e9})
-    )

@@ -1,14 +1,13 @@
-"""Time chat-days side by side against one by one, with a model server that is slow to answer.
+"""Time chat-days side by side against one by one, with a model server that is slow to answer."""
 
-python -m benchmarks.parallel
-"""
-
-import sys
 import tempfile
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
 import harness
+from benchmarks.chats import Chats
+from benchmarks.measuring import Line
 from harness.responders.chat_model import ChatModelResponder
 from tests.responders.chats import ALWAYS, days_of_chat
 from tests.responders.server import MODEL, ModelServer
@@ -16,7 +15,6 @@ from tests.responders.server import MODEL, ModelServer
 DAYS = 8
 MESSAGES_A_DAY = 10
 ANSWER_SECONDS = 0.1
-TARGET_RATIO = 5
 
 
 def seconds_to_replay(url: str, parallel: int, messages_a_day: int = MESSAGES_A_DAY) -> float:
@@ -28,16 +26,8 @@ def seconds_to_replay(url: str, parallel: int, messages_a_day: int = MESSAGES_A_
         return time.perf_counter() - start
 
 
-def main() -> bool:
-    """Returns whether the target held."""
+def days_side_by_side(_: Chats) -> Iterator[Line]:
     with ModelServer(seconds=ANSWER_SECONDS) as server:
         seconds_to_replay(server.url, DAYS, messages_a_day=1)  # imports the SDK
         alone, together = seconds_to_replay(server.url, 1), seconds_to_replay(server.url, DAYS)
-    print(f"{DAYS} chat-days of {MESSAGES_A_DAY} messages, {ANSWER_SECONDS * 1000:.0f} ms an answer")
-    print(f"  parallel=1  {alone:6.2f} s\n  parallel={DAYS}  {together:6.2f} s")
-    print(f"  ratio       {alone / together:6.1f}    (target: {TARGET_RATIO} or more)")
-    return alone / together >= TARGET_RATIO
-
-
-if __name__ == "__main__":
-    sys.exit(0 if main() else 1)
+    yield Line(f"parallel={DAYS} against parallel=1, times as fast", alone / together, least=5)

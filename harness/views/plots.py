@@ -1,8 +1,5 @@
 """Plots of the analyses' tables. Each takes `ax=None` and returns its axes."""
 
-import io
-import warnings
-from collections.abc import Callable
 from typing import Any
 
 import matplotlib.dates
@@ -14,22 +11,33 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter, StrMethodFormatter
 
 from harness.pipeline.record import OUTCOMES
 from harness.runs.run import Run, result_of
+from harness.views.canvas import (
+    BLACK,
+    BLUE,
+    GREEN,
+    GREY,
+    ORANGE,
+    PURPLE,
+    SIZE,
+    SKY,
+    VERMILION,
+    axes_or_new,
+    finish,
+    legend,
+    name_rows,
+)
+from harness.views.canvas import as_png as as_png
 from harness.views.timeline import Timeline, timeline_of
-from harness.wording import shortened
 
 __all__ = ["plot_activation", "plot_eagerness", "plot_history", "plot_patterns", "plot_timeline"]
 
-# Okabe and Ito's palette, which colour-blind readers can tell apart. Shapes differ as well.
-BLUE, SKY, GREEN, ORANGE = "#0072B2", "#56B4E9", "#009E73", "#E69F00"
-VERMILION, PURPLE, BLACK, GREY = "#D55E00", "#CC79A7", "#000000", "#777777"
 _OUTCOME_COLOURS = dict(zip(OUTCOMES, (BLACK, GREY, SKY, PURPLE, BLUE, ORANGE), strict=True))
 _MISTAKE_MARKS = {"False wake": ("x", VERMILION, 0.3), "Missed wake": ("v", GREEN, -0.3)}
-_SIZE = (7.5, 3.4)
 
 
 def plot_patterns(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
     """Precision and recall of each row of `compare_patterns`; without labels, its wakes."""
-    ax, rows = _axes(ax), np.arange(len(table))
+    ax, rows = axes_or_new(ax), np.arange(len(table))
     if table[["precision", "recall"]].isna().all(axis=None):
         ax.bar_label(ax.barh(rows, table["wakes"], 0.5, color=BLUE), padding=3)
         ax.set_xlabel("Wakes")
@@ -42,20 +50,20 @@ def plot_patterns(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
             )
         ax.set(xlim=(-0.02, 1.02), xlabel="Share, with 95% interval")
         ax.xaxis.set_major_formatter(PercentFormatter(1))
-        _legend(ax)
-    _name_rows(ax, table.index, "Patterns")
-    return _finish(ax, "Mention patterns", table.attrs)
+        legend(ax)
+    name_rows(ax, table.index, "Patterns")
+    return finish(ax, "Mention patterns", table.attrs)
 
 
 def plot_history(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
     """Coverage against injected tokens for each row of `sweep_history`; without needs, the tokens."""
-    ax, table = _axes(ax), table.sort_index()
+    ax, table = axes_or_new(ax), table.sort_index()
     if table["coverage"].isna().all():
         ax.plot(table.index, table["history_tokens"], "o-", color=BLUE)
         ax.set(xlabel="History limit (messages)", ylabel="Injected tokens (estimate)")
         ax.set_ylim(bottom=0)
         ax.yaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
-        return _finish(ax, "History limits", table.attrs)
+        return finish(ax, "History limits", table.attrs)
     tokens = table["history_tokens"]
     low, high = table["coverage_low"], table["coverage_high"]
     ax.fill_between(tokens, low, high, color=BLUE, alpha=0.15, lw=0, label="95% interval")
@@ -71,19 +79,19 @@ def plot_history(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
     ax.set_ylim(-0.03, 1.1)
     ax.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
     ax.yaxis.set_major_formatter(PercentFormatter(1))
-    _legend(ax)
-    return _finish(ax, "History limits", table.attrs)
+    legend(ax)
+    return finish(ax, "History limits", table.attrs)
 
 
 def plot_activation(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
     """What the group gets, for each row of `compare_activation` or `compare_responders`."""
-    ax, rows = _axes(ax), np.arange(len(table))
+    ax, rows = axes_or_new(ax), np.arange(len(table))
     bars = [("replies", "Replies", BLUE, ""), ("notices", "Notices", PURPLE, "..")]
     if table["labelled"].any():
         bars[1:1] = [("unwanted", "Unwanted", VERMILION, "//"), ("missed", "Missed", ORANGE, "xx")]
     height = 0.8 / len(bars)
-    if len(table) > 2 and isinstance(ax.figure, Figure) and tuple(ax.figure.get_size_inches()) == _SIZE:
-        ax.figure.set_figheight(_SIZE[1] + 0.6 * (len(table) - 2))  # one of ours, which needs more room
+    if len(table) > 2 and isinstance(ax.figure, Figure) and tuple(ax.figure.get_size_inches()) == SIZE:
+        ax.figure.set_figheight(SIZE[1] + 0.6 * (len(table) - 2))  # one of ours, which needs more room
     for place, (name, label, colour, hatch) in enumerate(bars):
         at = rows - 0.4 + height * (place + 0.5)
         drawn = ax.barh(at, table[name], height, color=colour, hatch=hatch, edgecolor="white", label=label)
@@ -96,14 +104,14 @@ def plot_activation(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
             ax.bar_label(drawn, fmt="{:,.0f}", padding=3, fontsize=9)
     ax.set_xlabel("Messages")
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))
-    _name_rows(ax, table.index, "Activation" if table.index.name == "activation" else "Responder")
-    _legend(ax)
-    return _finish(ax, "What the group gets", table.attrs, with_responder=True)
+    name_rows(ax, table.index, "Activation" if table.index.name == "activation" else "Responder")
+    legend(ax)
+    return finish(ax, "What the group gets", table.attrs, with_responder=True)
 
 
 def plot_eagerness(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
     """Unwanted against missed replies, for each row of `sweep_eagerness`."""
-    ax = _axes(ax)
+    ax = axes_or_new(ax)
     ax.plot(
         table["unwanted"], table["missed"], "o-", color=BLUE, label="Stand-in, labelled with its eagerness"
     )
@@ -121,8 +129,8 @@ def plot_eagerness(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
         xlim=(0, reach[0] * 1.1),
         ylim=(0, reach[1] * 1.15),
     )
-    _legend(ax)
-    return _finish(ax, "Butting in against staying out", table.attrs)
+    legend(ax)
+    return finish(ax, "Butting in against staying out", table.attrs)
 
 
 def plot_timeline(run: Run, ax: Axes | None = None) -> Axes:
@@ -131,7 +139,7 @@ def plot_timeline(run: Run, ax: Axes | None = None) -> Axes:
 
 
 def draw_timeline(timeline: Timeline, ax: Axes | None = None) -> Axes:
-    ax, rows = _axes(ax), list(timeline.outcomes)
+    ax, rows = axes_or_new(ax), list(timeline.outcomes)
     for row, (outcome, places) in enumerate(timeline.outcomes.items()):
         ax.plot(places, np.full(len(places), row), "|", color=_OUTCOME_COLOURS[outcome], markersize=13)
     for label, (marker, colour, shift) in _MISTAKE_MARKS.items():
@@ -145,58 +153,10 @@ def draw_timeline(timeline: Timeline, ax: Axes | None = None) -> Axes:
         ax.xaxis.set_major_locator(locator)
         ax.xaxis.set_major_formatter(matplotlib.dates.ConciseDateFormatter(locator))  # type: ignore[no-untyped-call]
     ax.set_xlabel("Time" if timeline.is_by_time else "Message number")
-    _name_rows(ax, pd.Index([f"{outcome} ({timeline.counts[outcome]:,})" for outcome in rows]), "Outcome")
-    _legend(ax)
-    return _finish(ax, "Timeline", timeline.attrs, with_responder=True)
-
-
-def as_png(draw: Callable[[Any, Axes], Axes], data: Any) -> bytes:
-    """Draws without pyplot, so that nothing appears in a notebook and no window system is needed."""
-    figure, content = Figure(figsize=_SIZE, layout="constrained"), io.BytesIO()
-    draw(data, figure.add_subplot())
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")  # the table beside it shows the name
-        figure.savefig(content, format="png", dpi=130, metadata={"Software": None})
-    return content.getvalue()
-
-
-def _axes(ax: Axes | None) -> Axes:
-    if ax is not None:
-        return ax
-    import matplotlib.pyplot as plt  # importing it picks a backend, which `as_png` must not do
-
-    return plt.subplots(figsize=_SIZE, layout="constrained")[1]
+    name_rows(ax, pd.Index([f"{outcome} ({timeline.counts[outcome]:,})" for outcome in rows]), "Outcome")
+    legend(ax)
+    return finish(ax, "Timeline", timeline.attrs, with_responder=True)
 
 
 def _reach(table: pd.DataFrame, rate: str) -> Any:
     return np.array([table[rate] - table[f"{rate}_low"], table[f"{rate}_high"] - table[rate]], dtype=float)
-
-
-def _name_rows(ax: Axes, names: "pd.Index[Any]", label: str) -> None:
-    ax.set_yticks(range(len(names)), [shortened(str(name), 32) for name in names], parse_math=False)
-    ax.set(ylim=(max(len(names), 1) - 0.4, -0.6), ylabel=label)
-
-
-def _legend(ax: Axes) -> None:
-    if ax.get_legend_handles_labels()[0]:
-        ax.legend(
-            loc="upper center",
-            bbox_to_anchor=(0.5, 0),
-            borderaxespad=3.8,
-            ncols=5,
-            frameon=False,
-            fontsize=9,
-            columnspacing=1,
-        )
-
-
-def _finish(ax: Axes, title: str, attrs: Any, *, with_responder: bool = False) -> Axes:
-    about = [f"profile {attrs['profile']}"] if "profile" in attrs else []
-    if with_responder and "responder" in attrs:
-        about.append(shortened(attrs["responder"], 40))
-    ax.set_title(title, loc="left", fontsize=11, fontweight="bold")
-    ax.set_title(", ".join(about), loc="right", fontsize=9, color=GREY, parse_math=False)
-    ax.spines[["top", "right"]].set_visible(False)
-    ax.grid(alpha=0.25)
-    ax.set_axisbelow(True)
-    return ax
