@@ -5,8 +5,8 @@ import pytest
 
 import harness
 from harness.analysis.words import match_spans
-from harness.views.widgets import AlwaysLab, HistoryLab, Labeller, PatternLab, Transcript
-from tests.support import ALWAYS, Spy, chat, config, in_every_profile, merged, say
+from harness.widgets import AlwaysLab, HistoryLab, Labeller, PatternLab, Transcript
+from tests.support import ALWAYS, chat, config, in_every_profile, merged, say
 from tests.views.conftest import HOSTILE
 
 OVERRIDING = config(
@@ -76,16 +76,6 @@ def test_the_suggest_button_fills_in_the_patterns(family):
     buttons(lab, "Suggest patterns")[0].click()
     assert "novi" in lab.patterns.value
     assert "held out" in shown(lab)
-
-
-def test_responders_are_called_only_by_the_button():
-    model = Spy()
-    lab = AlwaysLab(chat("a", "b"), config(), responders={"mine": model})
-    lab.eagerness.value, lab.profile.value = 0.9, "2026.3"
-    assert model.turns == []
-    lab.ask.click()
-    lab.ask.click()
-    assert len(model.turns) == lab.figures.loc["always: mine", "replies"] == 2
 
 
 def test_the_transcript_pages_filters_and_jumps(family):

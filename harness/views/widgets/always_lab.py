@@ -19,13 +19,14 @@ from harness.chats.loading import DatasetSource
 from harness.config import ConfigSource
 from harness.pipeline.turn import Responder
 from harness.responders.baseline import BaselineResponder
-from harness.responders.chat_model import ChatModelResponder
-from harness.runs.forecast import forecast_for
 from harness.runs.replayer import Replayer
 from harness.runs.result import Result
 from harness.views import plots, tables
-from harness.views.blocks import Block, Bullets, Paragraph, Picture
-from harness.views.widgets.panel import WIDE_LABEL, Display, Lab, button, row
+from harness.views.blocks import Block, Paragraph, Picture
+from harness.views.widgets.ask_bar import AskBar
+from harness.views.widgets.lab import Lab
+from harness.views.widgets.panel import WIDE_LABEL, Display, row
+from harness.views.widgets.price_boxes import PriceBoxes
 
 
 class AlwaysLab(Lab):
@@ -49,12 +50,11 @@ class AlwaysLab(Lab):
         check_prices(prices)
         super().__init__(dataset, config, profile)
         self.figures = pd.DataFrame()
-        self._responders = named_responders(responders) if responders else {}
+        self._bar = AskBar(named_responders(responders) if responders else {}, self._refresh)
+        self.ask, self.stop = self._bar.ask, self._bar.stop
         self._sampling = sample_days, seed, parallel
         self._variant, self._offline = cache(self._new_variant), lru_cache(4)(_offline_results)
-        self._forecasts = cache(self._new_forecasts)
-        self._answered: dict[Replayer, dict[str, Result]] = {}
-        self._table, self._plan = Display(), Display()
+        self._table = Display()
 
         self.eagerness = ipywidgets.FloatSlider(
             0.5,
@@ -70,17 +70,9 @@ class AlwaysLab(Lab):
             self._allowed_already, description="Allow silence", indent=False, disabled=self._allowed_already
         )
         self.allow_silence.layout.width = "auto"
-        cached = prices and prices.of_cached_input
-        given = {"input": prices and prices.input, "cached": cached, "output": prices and prices.output}
-        self._prices = [_price_box(name, value or 0) for name, value in given.items()]
-        self.ask = button("Ask my responders", lambda: self._refresh(self._ask), button_style="warning")
-        self._watch(self.eagerness, self.allow_silence, *self._prices)
-        controls = [
-            row(self.profile, self.eagerness, self.allow_silence),
-            row(ipywidgets.Label("Price of a million tokens:"), *self._prices),
-        ]
-        if self._responders:
-            controls.append(row(self.ask, self._plan))
+        self._prices = PriceBoxes(prices)
+        self._watch(self.eagerness, self.allow_silence, self._prices)
+        controls = [row(self.profile, self.eagerness, self.allow_silence), self._prices, self._bar]
         self._open(controls, [self._table, self._paste])
 
     def _new_variant(self, profile: str, allow_silence: bool) -> Replayer:
@@ -91,34 +83,16 @@ class AlwaysLab(Lab):
     def _played(self) -> Replayer:
         return self._variant(self.profile.value, self.allow_silence.value)
 
-    def _ask(self) -> None:
-        answered = self._answered.setdefault(self._played(), {})
-        self.ask.disabled = True
-        try:
-            for name, responder in self._responders.items():
-                if name not in answered:
-                    answered[name] = self._played().play(responder, activation="always")
-        finally:
-            self.ask.disabled = False
-            self._forecasts.cache_clear()
-
-    def _new_forecasts(self, replayer: Replayer) -> list[str]:
-        return [
-            f"{name}: {forecast_for(replayer, responder, 'always')}"
-            if isinstance(responder, ChatModelResponder)
-            else f"{name}: not asked yet."
-            for name, responder in self._responders.items()
-            if name not in self._answered.get(replayer, {})
-        ]
+    def _failures(self) -> list[str]:
+        return [inquiry.failure for inquiry in self._bar.inquiries if inquiry.failure]
 
     def _draw(self) -> None:
         replayer = self._played()
-        self._plan.show([Bullets(self._forecasts(replayer))])
+        self._bar.draw(replayer)
         results = self._offline(replayer, round(self.eagerness.value, 2)) | {
-            f"always: {name}": result for name, result in self._answered.get(replayer, {}).items()
+            f"always: {inquiry.name}": inquiry.result for inquiry in self._bar.inquiries if inquiry.result
         }
-        fresh, cached, output = (box.value for box in self._prices)
-        prices = Prices(fresh, output, cached or None) if fresh or output else None
+        prices = self._prices.value
         rows = {name: activation_row(result, prices) for name, result in results.items()}
         first = next(iter(results.values()))
         self.figures = table_of(rows, "activation", first)
@@ -157,9 +131,3 @@ def _offline_results(replayer: Replayer, eagerness: float) -> dict[str, Result]:
         for name, responder in responders.items()
         for mode in MODES
     }
-
-
-def _price_box(name: str, value: float) -> ipywidgets.BoundedFloatText:
-    return ipywidgets.BoundedFloatText(
-        value, max=1e9, step=0.05, description=name, style=WIDE_LABEL, layout={"width": "9em"}
-    )

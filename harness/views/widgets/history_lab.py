@@ -15,7 +15,8 @@ from harness.runs.replayer import Replayer
 from harness.runs.result import Result
 from harness.views import plots, tables
 from harness.views.blocks import Block, Bullets, Heading, Listing, Paragraph, Picture
-from harness.views.widgets.panel import WIDE_LABEL, Display, Pager, TuningLab, row
+from harness.views.widgets.lab import TuningLab
+from harness.views.widgets.panel import WIDE_LABEL, Display, Pager, row
 from harness.wording import counted, shortened
 
 _LIMITS_REMEMBERED = 16

@@ -1,27 +1,23 @@
-"""What the widgets share: showing errors in place, paging, the profile switch and the JSON5 to paste."""
+"""What every widget shares: errors shown in place, paging, and a still picture for readers with no kernel."""
 
+import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, TypeVar
 
 import ipywidgets
 
-from harness.analysis.patterns import in_mention_mode
-from harness.chats.loading import DatasetSource, load_dataset
-from harness.config import ConfigSource
 from harness.errors import HarnessError
-from harness.profiles import PROFILES
-from harness.runs.replayer import Replayer
-from harness.views.blocks import Block, Heading, Listing, Paragraph
+from harness.views.blocks import Block, Bullets, Paragraph, Picture
 from harness.views.rendering import as_html, style_sheet
 
 T = TypeVar("T")
 
 WIDE_LABEL = {"description_width": "initial"}
+ROW = {"flex_flow": "row wrap", "align_items": "center", "grid_gap": "0 1em"}
 
 
 def row(*controls: Any) -> Any:
-    layout = {"flex_flow": "row wrap", "align_items": "center", "grid_gap": "0 1em"}
-    return ipywidgets.Box(controls, layout=layout)
+    return ipywidgets.Box(controls, layout=ROW)
 
 
 def button(label: str, on_click: Callable[[], None], **options: Any) -> Any:
@@ -30,9 +26,22 @@ def button(label: str, on_click: Callable[[], None], **options: Any) -> Any:
     return control
 
 
+def set_visible(widget: Any, is_visible: object) -> None:
+    widget.layout.display = None if is_visible else "none"
+
+
+def described(error: Exception) -> str:
+    return str(error) if isinstance(error, HarnessError) else f"{type(error).__name__}: {error}"
+
+
 class Display(ipywidgets.HTML):  # type: ignore[misc]
+    still = ""  # without pictures, whose bytes differ from one machine to the next
+
     def show(self, blocks: Iterable[Block]) -> None:
-        self.value = as_html(blocks)
+        blocks = list(blocks)
+        words = [block for block in blocks if not isinstance(block, Picture)]
+        self.still = as_html(words) if words else ""
+        self.value = self.still if len(words) == len(blocks) else as_html(blocks)
 
 
 class Pager(ipywidgets.HBox):  # type: ignore[misc]
@@ -53,8 +62,12 @@ class Pager(ipywidgets.HBox):  # type: ignore[misc]
         shown = f"{start + 1:,} to {stop:,}" if self._size > 1 else f"{stop:,}"
         self._place.value = f"{shown} of {len(items):,}"
         self.back.disabled, self.forward.disabled = self.page == 0, self.page == last_page
-        self.layout.display = None if last_page else "none"
+        set_visible(self, last_page)
         return items[start:stop]
+
+    def go_to(self, place: int) -> None:
+        """Turn to the page that holds the item at this place."""
+        self.page = place // self._size
 
     def _turn(self, step: int) -> None:
         self.page += step
@@ -62,19 +75,29 @@ class Pager(ipywidgets.HBox):  # type: ignore[misc]
 
 
 class Panel(ipywidgets.VBox):  # type: ignore[misc]
-    """Controls above results. While there is an error, it stands in place of the results."""
+    """From top to bottom: what the user must know first, the controls, any error, and the results.
+
+    A subclass makes its controls, calls `_open`, and fills its results in `_draw`.
+
+    Attributes:
+        error: What went wrong in the last step, or None. Results that could not be drawn are hidden.
+    """
 
     def __init__(self) -> None:
         super().__init__()
         self.error: str | None = None
-        self._alert = Display()
+        self._first, self._alert = Display(), Display()
         self._results = ipywidgets.VBox()
+        self._drawing = threading.RLock()  # work in the background draws too
 
     def _open(self, controls: Sequence[Any], results: Sequence[Any]) -> None:
         self._results.children = results
         style = ipywidgets.HTML(f"<style>{style_sheet()}</style>", layout={"display": "none"})
-        self.children = [style, *controls, self._alert, self._results]
+        self.children = [style, self._first, *controls, self._alert, self._results]
         self._refresh()
+
+    def _say_first(self, caveats: Sequence[str]) -> None:
+        self._first.show([Bullets(caveats, "alert")] if caveats else [])
 
     def _watch(self, *controls: Any, resetting: Pager | None = None) -> None:
         def changed(_: Any) -> None:
@@ -87,81 +110,42 @@ class Panel(ipywidgets.VBox):  # type: ignore[misc]
 
     def _refresh(self, first: Callable[[], None] | None = None) -> None:
         """Do `first`, then draw. Jupyter would hide an error raised in a callback, so it is shown here."""
-        try:
-            if first:
-                first()
-            self._draw()
-            self.error = None
-        except HarnessError as error:
-            self.error = str(error)
-        except Exception as error:  # most likely from the user's own responder
-            self.error = f"{type(error).__name__}: {error}"
-        self._alert.show([Paragraph(self.error, "alert")] if self.error else [])
-        self._results.layout.display = "none" if self.error else None
+        with self._drawing:
+            refused, undrawn = first and _error_from(first), _error_from(self._draw)
+            errors = list(dict.fromkeys(filter(None, [refused, undrawn, *self._failures()])))
+            self.error = "\n".join(errors) or None
+            self._alert.show(Paragraph(error, "alert") for error in errors)
+            set_visible(self._results, not undrawn)
 
     def _draw(self) -> None:
         raise NotImplementedError
 
+    def _failures(self) -> Iterable[str]:
+        """Errors that outlast a step, and leave the results standing."""
+        return ()
+
     def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
         """Adds the results as they stand, for a notebook that is read with no kernel."""
-        still = as_html([Paragraph(repr(self).strip("<>"), "aside")]) + "".join(_html_in(self))
+        title = as_html([Paragraph(repr(self).strip("<>"), "aside")])
+        still = self.children[0].value + title + "".join(_stills_in(self))
         return {**super()._repr_mimebundle_(**options), "text/html": still}
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: run this cell in Jupyter to use the widget>"
 
 
-def _html_in(widget: Any) -> Iterator[str]:
+def _error_from(step: Callable[[], None]) -> str | None:
+    try:
+        step()
+    except Exception as error:
+        return described(error)
+    return None
+
+
+def _stills_in(widget: Any) -> Iterator[str]:
+    if widget.layout.display == "none":
+        return
     if isinstance(widget, ipywidgets.HTML):
-        yield widget.value
+        yield getattr(widget, "still", widget.value)
     for child in getattr(widget, "children", ()):
-        yield from _html_in(child)
-
-
-class Lab(Panel):
-    """A panel that replays a chat. `snippet` is the JSON5 that gives the figures shown."""
-
-    def __init__(self, dataset: DatasetSource, config: ConfigSource | None, profile: str | None) -> None:
-        super().__init__()
-        self.snippet = ""
-        self._dataset = load_dataset(dataset)
-        first = Replayer(self._dataset, config, profile)
-        self._config = first.config
-        self._has_config = config is not None
-        self._replayers = {first.profile.name: first}
-        self._paste = Display()
-        self.profile = ipywidgets.Dropdown(
-            options=list(PROFILES), value=first.profile.name, description="Profile", style=WIDE_LABEL
-        )
-        self.profile.layout.width = "12em"
-        self._watch(self.profile)
-
-    def _replayer(self) -> Replayer:
-        name = self.profile.value
-        if name not in self._replayers:
-            self._replayers[name] = Replayer(self._dataset, self._config, name)
-        return self._replayers[name]
-
-    def _offer(self, *notes: Block, **changes: Any) -> None:
-        if not self._has_config:
-            changes["group_policy"] = "open"  # as played; the gateway's own default admits no one
-        self.snippet = self._config.snippet(self.profile.value, **changes)
-        self._paste.show([Heading("Config to paste", 3), Listing(self.snippet), *notes])
-
-
-class TuningLab(Lab):
-    """A lab for what only matters in mention mode."""
-
-    def __init__(self, dataset: DatasetSource, config: ConfigSource | None, profile: str | None) -> None:
-        super().__init__(dataset, config, profile)
-        self._tuners: dict[str, Replayer] = {}
-
-    def _tuner(self) -> Replayer:
-        if self.profile.value not in self._tuners:
-            self._tuners[self.profile.value] = in_mention_mode(self._replayer())
-        return self._tuners[self.profile.value]
-
-    def _offer(self, *notes: Block, **changes: Any) -> None:
-        if self._tuner() is not self._replayer():
-            changes["activation"] = "mention"
-        super()._offer(*notes, **changes)
+        yield from _stills_in(child)

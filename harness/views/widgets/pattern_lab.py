@@ -19,7 +19,8 @@ from harness.runs.scores import Score, score_wakes
 from harness.runs.totals import totals
 from harness.views import tables
 from harness.views.blocks import Block, Code, Paragraph, Table
-from harness.views.widgets.panel import Display, Pager, TuningLab, button, row
+from harness.views.widgets.lab import TuningLab
+from harness.views.widgets.panel import Display, Pager, button, row
 
 _EDITS_REMEMBERED = 32
 

@@ -19,7 +19,8 @@ from harness.runs.result import Result
 from harness.runs.scores import score_wakes
 from harness.views.blocks import Block, Bubble, Paragraph
 from harness.views.widgets.bubbles import bubble
-from harness.views.widgets.panel import WIDE_LABEL, Display, Lab, Pager, row
+from harness.views.widgets.lab import Lab
+from harness.views.widgets.panel import WIDE_LABEL, Display, Pager, row
 
 _PAGE_SIZE = 15
 

@@ -1,0 +1,45 @@
+"""Three boxes for a model's prices."""
+
+from dataclasses import replace
+from typing import Any
+
+import ipywidgets
+import traitlets
+
+from harness.analysis.activation import Prices
+from harness.views.widgets.panel import ROW, WIDE_LABEL
+
+
+class PriceBoxes(ipywidgets.Box):  # type: ignore[misc]
+    """`value` is None until there is a price. Cached input costs what input does, until it is set apart."""
+
+    value = traitlets.Instance(Prices, allow_none=True)
+
+    def __init__(self, prices: Prices | None) -> None:
+        self._given = prices
+        start = prices or Prices(0, 0)
+        self._input = _box("input", start.input)
+        self._cached = _box("cached", start.of_cached_input)
+        self._output = _box("output", start.output)
+        boxes = [self._input, self._cached, self._output]
+        super().__init__([ipywidgets.Label("Price of a million tokens:"), *boxes], layout=ROW, value=prices)
+        self._input.observe(self._move_cached, "value")
+        for box in boxes:
+            box.observe(self._read, "value")
+
+    def _move_cached(self, change: Any) -> None:
+        if self._cached.value == change.old:
+            self._cached.value = change.new
+
+    def _read(self, _: Any) -> None:
+        typed = {"input": self._input.value, "cached_input": self._cached.value, "output": self._output.value}
+        if self._given:
+            self.value = replace(self._given, **typed)
+        else:
+            self.value = Prices(**typed) if any(typed.values()) else None
+
+
+def _box(name: str, price: float) -> ipywidgets.BoundedFloatText:
+    return ipywidgets.BoundedFloatText(
+        price, max=1e9, step=0.05, description=name, style=WIDE_LABEL, layout={"width": "9em"}
+    )
