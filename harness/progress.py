@@ -22,7 +22,7 @@ def with_progress(
 
 def kernel_request() -> dict[str, Any]:
     """The message that Jupyter's kernel is handling. Outside a kernel it is empty."""
-    shell = sys.modules["IPython"].get_ipython() if "ipykernel" in sys.modules else None
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
     return shell.kernel.get_parent() if hasattr(shell, "kernel") else {}  # type: ignore[union-attr]
 
 
