@@ -38,3 +38,8 @@ def words(widget):
 def shown(widget):
     assert widget.error is None
     return words(widget)
+
+
+def live(page, selector):
+    """Inside a running widget, as opposed to the still picture saved with the notebook."""
+    return page.locator(f".jupyter-widgets {selector}")
