@@ -1,17 +1,16 @@
 """What `always` mode would do to a group, and to the bill."""
 
 import math
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from datetime import datetime, timedelta
-from numbers import Real
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from harness.analysis.frames import interval_method, rate_columns, table_of
 from harness.chats.loading import DatasetSource
 from harness.config import ConfigSource
 from harness.errors import HarnessError
@@ -20,47 +19,21 @@ from harness.pipeline.costs import CostModel
 from harness.pipeline.turn import Responder
 from harness.responders.baseline import BaselineResponder
 from harness.responders.recorded import RecordedResponder
+from harness.runs.days import Sampling
+from harness.runs.frames import count_column, interval_columns, interval_method, table_of
 from harness.runs.intervals import share
+from harness.runs.prices import Prices as Prices
+from harness.runs.prices import check_prices as check_prices
 from harness.runs.replayer import Replayer, name_of
 from harness.runs.result import Result
 from harness.runs.scores import score_replies
-from harness.runs.totals import Totals, totals
-from harness.wording import kind_of
+from harness.runs.totals import totals
 
 Responders = Responder | list[Responder] | tuple[Responder, ...] | Mapping[Any, Responder]
 
 MODES: tuple[Activation, ...] = ("mention", "always")
 EAGERNESS = (0.0, 0.2, 0.4, 0.5, 0.6, 0.8, 1.0)
 _PER_DAY = ("model_calls", "replies", "notices", "input_tokens", "estimated_input_tokens", "cost")
-
-
-@dataclass(frozen=True, slots=True)
-class Prices:
-    """Money for a million tokens. Without a price for cached input, it costs the same as other input."""
-
-    input: float
-    output: float
-    cached_input: float | None = None
-
-    def __post_init__(self) -> None:
-        prices = (self.input, self.output, self.cached_input or 0)
-        if not all(isinstance(price, Real) and 0 <= price < math.inf for price in prices):
-            raise HarnessError("A price must be a number from 0 up.")
-
-    @property
-    def of_cached_input(self) -> float:
-        return self.input if self.cached_input is None else self.cached_input
-
-    def cost(self, total: Totals) -> float:
-        cached = total.estimated_cached_tokens
-        fresh = total.estimated_input_tokens - cached
-        return (fresh * self.input + cached * self.of_cached_input + total.output_tokens * self.output) / 1e6
-
-
-def check_prices(prices: Prices | None) -> None:
-    """Before a model is asked, so that no run is paid for and then lost."""
-    if not isinstance(prices, Prices | None):
-        raise HarnessError(f"prices must be like Prices(input=3, output=15), not {kind_of(prices)}.")
 
 
 def compare_activation(
@@ -80,7 +53,7 @@ def compare_activation(
     The rates are shares of the turns that got an answer. `cost` is an estimate, and needs `prices`.
     """
     replayer = Replayer(
-        dataset, config, profile, cost_model=cost_model, sample_days=sample_days, seed=seed, parallel=parallel
+        dataset, config, profile, cost_model=cost_model, sampling=Sampling(sample_days, seed, parallel)
     )
     return by_mode(replayer, responder, prices)
 
@@ -108,7 +81,7 @@ def compare_responders(
 ) -> pd.DataFrame:
     """`compare_activation`'s `always` row for each named responder, such as several models or prompts."""
     replayer = Replayer(
-        dataset, config, profile, cost_model=cost_model, sample_days=sample_days, seed=seed, parallel=parallel
+        dataset, config, profile, cost_model=cost_model, sampling=Sampling(sample_days, seed, parallel)
     )
     return by_responder(replayer, named_responders(responders), prices)
 
@@ -155,7 +128,7 @@ def named_responders(responders: Responders) -> dict[Any, Responder]:
 
 def offline_responder(replayer: Replayer) -> Responder:
     """Recorded replies if nearly every message has one (commands may lack it), else the stand-in."""
-    asked = [arrival for arrival in replayer.prepared.intake.arrivals if arrival.kind == "message"]
+    asked = [arrival for arrival in replayer.arrivals if arrival.kind == "message"]
     recorded = sum(arrival.recorded_reply is not None for arrival in asked)
     return RecordedResponder() if recorded > 0.95 * len(asked) else BaselineResponder()
 
@@ -170,13 +143,18 @@ def activation_row(result: Result, prices: Prices | None) -> dict[str, Any]:
         "wakes": total.wakes,
         "model_calls": total.model_calls,
         "replies": total.replies,
-        **rate_columns("reply_rate", reply_rate),
-        **rate_columns("no_reply_rate", no_reply_rate),
-        "unwanted": len(score.false),
-        "missed": len(score.missed),
-        **rate_columns("f1", score.f1),
+        **interval_columns("reply_rate", reply_rate),
+        **interval_columns("no_reply_rate", no_reply_rate),
+        "unwanted": count_column(score.count(score.false)),
+        "missed": count_column(score.count(score.missed)),
+        **interval_columns("estimated_unwanted", score.all_false),
+        **interval_columns("estimated_missed", score.all_missed),
+        **interval_columns("precision", score.precision),
+        **interval_columns("recall", score.recall),
+        **interval_columns("f1", score.f1),
         "interval": interval_method(reply_rate, score.f1),
         "labelled": score.labelled,
+        "unlabelled": score.unlabelled,
         "notices": total.notices,
         "leaks": total.leaks,
         "idle_typing": total.idle_typing,
@@ -190,9 +168,9 @@ def activation_row(result: Result, prices: Prices | None) -> dict[str, Any]:
         "cost": prices.cost(total) if prices else math.nan,
     }
     length = days_played(result) or math.nan
-    return (
-        row | {f"{name}_per_day": row[name] / length for name in _PER_DAY} | {"responder": result.responder}
-    )
+    row |= {f"{name}_per_day": row[name] / length for name in _PER_DAY}
+    money = {"cost_per_month": 30 * row["cost_per_day"], "currency": prices.currency if prices else ""}
+    return row | money | {"responder": result.responder}
 
 
 def days_played(result: Result) -> int | None:
@@ -207,12 +185,13 @@ def _worst_hour(result: Result) -> tuple[int, datetime | None]:
         message = result.dataset.records[turn.seq]
         if message.time and (turn.reply is not None or turn.notice):
             times[message.chat].append(message.time)
-    worst: tuple[int, datetime | None] = (0, None)
-    for posted in map(sorted, times.values()):
-        first = 0
-        for last, time in enumerate(posted):
-            while time - posted[first] >= timedelta(hours=1):
-                first += 1
-            if last - first + 1 > worst[0]:
-                worst = last - first + 1, posted[first]
-    return worst
+    return max(map(worst_hour, times.values()), key=itemgetter(0), default=(0, None))
+
+
+def worst_hour(times: Iterable[datetime]) -> tuple[int, datetime | None]:
+    """The most of these times that lie within 60 minutes, and the first of those."""
+    ordered = sorted(times)
+    hours = (
+        (bisect_left(ordered, start + timedelta(hours=1)) - at, start) for at, start in enumerate(ordered)
+    )
+    return max(hours, key=itemgetter(0), default=(0, None))

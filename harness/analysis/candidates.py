@@ -32,7 +32,7 @@ def _stem(stem: str) -> str:
 
 
 # In order of preference, for cues that do equally well.
-_PATTERNS: dict[str, Callable[[str], str]] = {
+PATTERNS: dict[str, Callable[[str], str]] = {
     "word": whole_word,
     "sign": lambda sign: f"^{escape(sign)}",
     "opening": lambda word: f"^@?{whole_word(word, check_start=False)}",
@@ -47,7 +47,7 @@ def propose(texts: Sequence[str], score: Score, names: list[str]) -> dict[str, f
     examples, lead = _tally(texts, score)
     promising = sorted((cue for cue in lead if lead[cue] >= 0), key=lambda cue: (-lead[cue], cue))
     common = [cue for cue in promising if examples[cue] >= _FEWEST_EXAMPLES][:_MOST_CANDIDATES]
-    common.sort(key=lambda cue: list(_PATTERNS).index(cue[0]))
+    common.sort(key=lambda cue: list(PATTERNS).index(cue[0]))
 
     finder = NameFinder(names)
     missed = (text for text, is_missed in zip(texts, score.wanted & ~score.acted, strict=True) if is_missed)
@@ -55,13 +55,13 @@ def propose(texts: Sequence[str], score: Score, names: list[str]) -> dict[str, f
     slips = [word for word, _ in near.most_common() if lead["word", word] >= 0][:_MOST_SLIPS]
     plain_slips = sorted(word for word in slips if word.isascii())
     of_the_name = [
-        *(_PATTERNS[kind](name) for name in names for kind in ("word", "opening")),
+        *(PATTERNS[kind](name) for name in names for kind in ("word", "opening")),
         *map(whole_word, slips),
         *([rf"\b({'|'.join(plain_slips)})\b"] if len(plain_slips) > 1 else []),
     ]
     proposed = dict.fromkeys(of_the_name, _DOUBT_OF_A_NAME)
     for kind, text in common:
-        proposed.setdefault(_PATTERNS[kind](text), _DOUBT_OF_A_STEM if kind == "stem" else _DOUBT_OF_A_CUE)
+        proposed.setdefault(PATTERNS[kind](text), _DOUBT_OF_A_STEM if kind == "stem" else _DOUBT_OF_A_CUE)
     return proposed
 
 
@@ -70,23 +70,23 @@ def _tally(texts: Sequence[str], score: Score) -> tuple[Counter[Cue], dict[Cue, 
     examples: Counter[Cue] = Counter()
     lead: dict[Cue, float] = defaultdict(float)
     for at in np.flatnonzero(score.wanted).tolist():
-        calls = _calling_words(texts[at])
-        for cue in set(_cues(texts[at])):
+        calls = calling_words(texts[at])
+        for cue in set(cues(texts[at])):
             examples[cue] += cue[0] not in ("word", "stem") or any(word.startswith(cue[1]) for word in calls)
             lead[cue] += score.weights[at]
     for at in np.flatnonzero(~score.wanted).tolist():
-        for cue in examples.keys() & _cues(texts[at]):
+        for cue in examples.keys() & cues(texts[at]):
             lead[cue] -= 2 * score.weights[at]
     return examples, lead
 
 
-def _calling_words(text: str) -> list[str]:
+def calling_words(text: str) -> list[str]:
     """Those that stand where a name would. Elsewhere, a word that pings share is likely to be chance."""
     words = WORD.findall(text)
     return [*words[:2], *words[-1:], *(word for word in words if f"{word}," in text or f"{word}:" in text)]
 
 
-def _cues(text: str) -> Iterator[Cue]:
+def cues(text: str) -> Iterator[Cue]:
     if _OPENING_SIGN.match(text) and not text.startswith(("@", "<")):  # those open a tap and a placeholder
         yield "sign", text[0]
     for match in WORD.finditer(text):

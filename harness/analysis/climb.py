@@ -4,7 +4,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from harness.runs.scores import Flags, Score
+from harness.runs.intervals import Flags
+from harness.runs.scores import Score
 
 _MOST_ADDED = 4
 _LEAST_STEP = 0.004  # in F1, so that a large chat doesn't collect patterns that each add next to nothing

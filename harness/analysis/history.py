@@ -1,5 +1,6 @@
 """How much history to keep."""
 
+import math
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable
@@ -8,14 +9,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from harness.analysis.frames import interval_method, rate_columns, table_of
 from harness.chats.loading import DatasetSource
 from harness.config import ConfigSource
 from harness.errors import HarnessError
 from harness.memory import collector_paused
 from harness.progress import with_progress
 from harness.runs.coverage import UNMET, Need, covered_turns, needs_of_turns
-from harness.runs.intervals import Rate, share
+from harness.runs.figure import UNKNOWN, Figure
+from harness.runs.frames import interval_columns, interval_method, table_of
+from harness.runs.intervals import share
 from harness.runs.replayer import Replayer
 from harness.runs.result import Result
 from harness.runs.run import Run, result_of
@@ -35,7 +37,7 @@ def sweep_history(
     `history_tokens` and `evicted` are totals over the chat. The `others_` columns count only turns that need
     someone else's line, and the `unmet_` columns count needs by why they were not met.
     """
-    return sweep(Replayer(dataset, config, profile), limits)
+    return sweep(Replayer(dataset, config, profile).in_mention_mode(), limits)
 
 
 def sweep(replayer: Replayer, limits: Iterable[int], patterns: list[str] | None = None) -> pd.DataFrame:
@@ -57,23 +59,23 @@ def history_row(result: Result) -> dict[str, Any]:
     unmet = Counter(need.status for need in needs)
     return {
         "turns_with_needs": len(covered),
-        "covered": sum(covered.values()),
-        **rate_columns("coverage", coverage),
+        "covered": sum(covered.values()) if covered else math.nan,
+        **interval_columns("coverage", coverage),
         "history_tokens": sum(turn.history_tokens for turn in result.record.turns),
         "evicted": result.record.evicted,
         "turns": len(result.record.turns),
         "input_tokens": sum(turn.usage.estimated_input_tokens for turn in result.record.turns),
         "others_turns": len(of_others),
-        "others_covered": sum(of_others.values()),
-        **rate_columns("others_coverage", others_coverage),
+        "others_covered": sum(of_others.values()) if of_others else math.nan,
+        **interval_columns("others_coverage", others_coverage),
         "interval": interval_method(coverage, others_coverage),
-        **{f"unmet_{status}": unmet[status] for status in UNMET},
+        **{f"unmet_{status}": unmet[status] if covered else math.nan for status in UNMET},
     }
 
 
 def current_limit(replayer: Replayer) -> int:
     """The limit in force for the first group."""
-    return replayer.settings.history_limit(next(iter(replayer.prepared.finder.agent_ids), "main")).value
+    return replayer.settings.history_limit(next(iter(replayer.agents), "main")).value
 
 
 def smallest_history_limit(
@@ -88,7 +90,7 @@ def smallest_history_limit(
     """
     if not 0 <= coverage <= 1:
         raise HarnessError(f"coverage must be between 0 and 1, not {coverage}.")
-    replayer = Replayer(dataset, config, profile)
+    replayer = Replayer(dataset, config, profile).in_mention_mode()
     if (turns := history_row(replayer.play())["others_turns"]) < FEWEST_TURNS:
         raise HarnessError(
             f"{replayer.dataset.name}: only {turns} turns are labelled as needing someone else's line. "
@@ -126,9 +128,9 @@ def _needing_others(result: Result, needs: list[Need], covered: dict[int, bool])
     return {seq: is_covered for seq, is_covered in covered.items() if seq in of_others}
 
 
-def coverage_of(result: Result, covered: dict[int, bool]) -> Rate | None:
+def coverage_of(result: Result, covered: dict[int, bool]) -> Figure:
     if not covered:
-        return None
+        return UNKNOWN
     weights = np.array([result.dataset.records[seq].label_weight for seq in covered])
     is_covered = np.array(list(covered.values()))
     return share(weights * is_covered, weights * ~is_covered, result.dataset.chat_days[list(covered)])

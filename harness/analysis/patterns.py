@@ -1,17 +1,18 @@
 """Which patterns to use: comparing candidates, and what each kind of ping contributes."""
 
+import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import pandas as pd
 
-from harness.analysis.frames import interval_method, rate_columns, table_of
 from harness.chats.loading import DatasetSource
 from harness.config import ConfigSource
 from harness.errors import HarnessError
 from harness.patterns import Pattern, whole_word
 from harness.progress import with_progress
+from harness.runs.frames import count_column, described, interval_columns, interval_method, table_of
 from harness.runs.replayer import Replayer
 from harness.runs.result import Result
 from harness.runs.scores import Score, possibly_quoted, score_wakes
@@ -30,7 +31,7 @@ def compare_patterns(
     named = candidates if isinstance(candidates, Mapping) else {pattern: [pattern] for pattern in candidates}
     if not named or isinstance(candidates, str):
         raise HarnessError('Give candidates by name, like {"name": ["nova"]}, or as a list of patterns.')
-    replayer, rows = Replayer(dataset, config, profile), {}
+    replayer, rows = Replayer(dataset, config, profile).in_mention_mode(), {}
     for name, patterns in with_progress(named.items(), "Comparing patterns"):
         result = replayer.play(mention_patterns=patterns)
         rows[name] = pattern_row(result, score_wakes(result))
@@ -40,15 +41,18 @@ def compare_patterns(
 def pattern_row(result: Result, score: Score) -> dict[str, Any]:
     return {
         "wakes": len(result.record.turns),
-        "right": len(score.right),
-        "false": len(score.false),
-        "missed": len(score.missed),
-        "blocked": len(score.blocked),
-        **rate_columns("precision", score.precision),
-        **rate_columns("recall", score.recall),
-        **rate_columns("f1", score.f1),
+        **{
+            name: count_column(score.count(getattr(score, name)))
+            for name in ("right", "false", "missed", "blocked")
+        },
+        **interval_columns("precision", score.precision),
+        **interval_columns("recall", score.recall),
+        **interval_columns("f1", score.f1),
+        **interval_columns("estimated_false", score.all_false),
+        **interval_columns("estimated_missed", score.all_missed),
         "interval": interval_method(score.precision, score.recall, score.f1),
         "labelled": score.labelled,
+        "unlabelled": score.unlabelled,
         "ignored": sum(pattern.problem is not None for pattern in group_patterns(result)),
     }
 
@@ -63,52 +67,48 @@ def working_patterns(result: Result) -> list[Pattern]:
     return [pattern for pattern in group_patterns(result) if pattern.problem is None]
 
 
-def editable_patterns(replayer: Replayer) -> list[str]:
+def editable_patterns(replayer: Replayer, agent: str | None = None) -> list[str]:
     """The config's patterns, as entries of `mentionPatterns`. An identity is spelt out as patterns."""
     settings, entries = replayer.settings, []
-    for agent in replayer.prepared.finder.agent_ids:
-        if settings.pattern_entries(agent).value is not None:
-            entries += [pattern.source for pattern in settings.patterns(agent)]
+    for each in replayer.agents if agent is None else [agent]:
+        if settings.pattern_entries(each).value is not None:
+            entries += [pattern.source for pattern in settings.patterns(each)]
         else:
-            identity = settings.agent(agent).value.identity
+            identity = settings.agent(each).value.identity
             entries += [whole_word(part) for part in (identity.name, identity.emoji) if part and part.strip()]
     return list(dict.fromkeys(entries))
 
 
 def in_mention_mode(replayer: Replayer) -> Replayer:
-    """Patterns and history limits decide nothing in a group that the config puts in `always` mode."""
-    groups = (chat.id for chat in replayer.prepared.intake.chats.values() if chat.is_group)
-    if all(replayer.settings.activation(group).value == "mention" for group in groups):
-        return replayer
-    config = replayer.config.replace(activation="mention")
-    return Replayer(replayer.dataset, config, replayer.profile.name, cost_model=replayer.cost_model)
+    return replayer.in_mention_mode()
 
 
 def ping_contributions(
     dataset: DatasetSource, config: ConfigSource | None = None, profile: str | None = None
 ) -> pd.DataFrame:
     """For each pattern and each other kind of ping: its wakes, and those that nothing else would catch."""
-    replayer = Replayer(dataset, config, profile)
+    replayer = Replayer(dataset, config, profile).in_mention_mode()
     result = replayer.play()
     return contributions(replayer, result, score_wakes(result))
 
 
 def contributions(replayer: Replayer, result: Result, score: Score) -> pd.DataFrame:
-    finder = replayer.prepared.finder
     caught: dict[tuple[str, str], set[int]] = {}
-    for agent in finder.agent_ids:
-        for pattern in result.settings.working_patterns(agent):
-            caught.setdefault(("pattern", pattern.source), set()).update(finder.matching(agent, pattern))
-    caught |= {(route, route): set(seqs) for route, seqs in finder.by_route.items()}
+    for pattern, matched in replayer.matches(result.settings):
+        caught.setdefault(("pattern", pattern.source), set()).update(matched)
+    caught |= {(route, route): set(seqs) for route, seqs in replayer.other_pings.items()}
     times_caught = Counter(seq for seqs in caught.values() for seq in seqs)
     right, false = set(score.right.tolist()), set(score.false.tolist())
     rows = []
     for (kind, name), seqs in caught.items():
         wakes = seqs & result.turn_at.keys()
         alone = {seq for seq in wakes if times_caught[seq] == 1}
-        rows.append((name, kind, len(wakes), len(alone), len(alone & right), len(alone & false)))
+        judged = [len(alone & seqs) if score.labelled else math.nan for seqs in (right, false)]
+        rows.append((name, kind, len(wakes), len(alone), *judged))
     columns = ["ping", "kind", "wakes", "alone", "alone_right", "alone_false"]
-    return pd.DataFrame(rows, columns=columns).set_index("ping")
+    table = pd.DataFrame(rows, columns=columns).set_index("ping")
+    table.attrs.update(labelled=score.labelled, unlabelled=score.unlabelled)
+    return described(table, result)
 
 
 def mistakes(result: Result, score: Score) -> list[tuple[int, str]]:

@@ -9,17 +9,17 @@ from numpy.typing import NDArray
 from harness.analysis.candidates import propose
 from harness.analysis.check import repaired_patterns
 from harness.analysis.climb import climb
-from harness.analysis.frames import table_of
-from harness.analysis.patterns import editable_patterns, in_mention_mode, pattern_row
+from harness.analysis.patterns import editable_patterns, pattern_row
 from harness.analysis.words import bot_names
 from harness.chats.loading import DatasetSource
 from harness.config import ConfigSource
 from harness.errors import HarnessError
 from harness.patterns import Pattern
-from harness.runs.intervals import FEWEST_DAYS, resampled_totals
+from harness.runs.frames import table_of
+from harness.runs.intervals import FEWEST_DAYS, Flags, resampled_totals
 from harness.runs.replayer import Replayer
 from harness.runs.result import Result
-from harness.runs.scores import Flags, Score, possibly_quoted_misses, score_wakes
+from harness.runs.scores import Score, possibly_quoted_misses, score_wakes
 
 FEWEST_PINGS = 20
 _STRETCH = 25  # messages
@@ -54,7 +54,7 @@ def suggest_patterns(
     dataset: DatasetSource, config: ConfigSource | None = None, profile: str | None = None, *, seed: int = 0
 ) -> Suggestion:
     """Search half of the labelled chat-days for a few short patterns, and score them on the other half."""
-    replayer = in_mention_mode(Replayer(dataset, config, profile))
+    replayer = Replayer(dataset, config, profile).in_mention_mode()
     return suggest(replayer, replayer.play(), seed)
 
 
@@ -64,7 +64,7 @@ def suggest(replayer: Replayer, current: Result, seed: int = 0) -> Suggestion:
         raise HarnessError(f"{current.dataset.name}: no message is labelled as addressed. Label some first.")
     held_out, units = _units(current, score)
     is_held = np.isin(units, _half_of(units[score.seqs], score.wanted, seed))
-    patterns = _search(replayer, current, score.only(~is_held[score.seqs]))
+    patterns = _search(replayer, current, score.within(~is_held))
     suggested = replayer.play(mention_patterns=patterns)
     before, after = _paired(score, score_wakes(suggested), is_held)
 
@@ -82,7 +82,7 @@ def suggest(replayer: Replayer, current: Result, seed: int = 0) -> Suggestion:
         held_out_pings=int(before.wanted.sum()),
         recommended=recommended,
         verdict=verdict,
-        snippet=replayer.config.snippet(replayer.profile.name, mention_patterns=patterns),
+        snippet=replayer.snippet(mention_patterns=patterns),
     )
 
 
@@ -101,10 +101,10 @@ def _half_of(units: NDArray[np.intp], is_ping: Flags, seed: int) -> list[int]:
 
 
 def _search(replayer: Replayer, current: Result, score: Score) -> list[str]:
-    finder = replayer.prepared.finder
-    texts = {arrival.seq: arrival.searchable for arrival in replayer.prepared.intake.arrivals}
+    finder = replayer._prepared.finder
+    texts = {arrival.seq: arrival.searchable for arrival in replayer.arrivals}
     quoted = possibly_quoted_misses(current, score)
-    score = score.only(np.isin(score.seqs, list(texts)) & ~np.isin(score.seqs, quoted))
+    score = score.within(np.isin(np.arange(len(current.dataset)), list(texts.keys() - quoted)))
     is_pinged = np.isin(score.seqs, [seq for seqs in finder.by_route.values() for seq in seqs])
     # Patterns decide nothing for a message that is a ping anyway, or that they aren't tried on.
     is_open = ~is_pinged & ~np.isin(score.seqs, list(finder.deaf_to_patterns))
@@ -126,17 +126,18 @@ def _search(replayer: Replayer, current: Result, score: Score) -> list[str]:
 
 def _paired(before: Score, after: Score, is_held: Flags) -> tuple[Score, Score]:
     """A pattern can turn a message into a command, which isn't scored. Both sides leave those out."""
-    shared = np.intersect1d(before.seqs[is_held[before.seqs]], after.seqs)
-    return before.only(np.isin(before.seqs, shared)), after.only(np.isin(after.seqs, shared))
+    is_unscored = np.isin(np.arange(len(is_held)), np.setxor1d(before.seqs, after.seqs))
+    return before.within(is_held & ~is_unscored), after.within(is_held & ~is_unscored)
 
 
 def _gain(before: Score, after: Score) -> tuple[float, float] | None:
     if not before.wanted.any():
         return None
     matters = before.wanted | before.acted | after.acted
-    before, after = before.only(matters), after.only(matters)
-    units = before.days if _has_days_to_resample(before) else np.arange(before.labelled)
-    weights = [before.right_weights, before.wrong_weights, after.right_weights, after.wrong_weights]
+    units = (before.days if _has_days_to_resample(before) else np.arange(before.labelled))[matters]
+    weights = [
+        each[matters] for score in (before, after) for each in (score.right_weights, score.wrong_weights)
+    ]
     old_right, old_wrong, new_right, new_wrong = resampled_totals(weights, units)
     with np.errstate(invalid="ignore"):
         gains = 2 * new_right / (2 * new_right + new_wrong) - 2 * old_right / (2 * old_right + old_wrong)

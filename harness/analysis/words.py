@@ -13,6 +13,7 @@ from harness.chats.loading import DatasetSource
 from harness.config import ConfigSource
 from harness.messages import Message
 from harness.patterns import Pattern, searchable
+from harness.runs.frames import described
 from harness.runs.replayer import Replayer
 from harness.runs.result import Result
 from harness.spelling import within_edits, without_accents
@@ -30,42 +31,46 @@ def matched_words(
     dataset: DatasetSource, config: ConfigSource | None = None, profile: str | None = None
 ) -> pd.DataFrame:
     """Each pattern's wakes, grouped by the whole word that it matched. Needs no labels."""
-    replayer = Replayer(dataset, config, profile)
-    return words_matched(replayer, replayer.play())
+    replayer = Replayer(dataset, config, profile).in_mention_mode()
+    return matched_words_in(replayer, replayer.play())
 
 
 def near_spellings(
     dataset: DatasetSource, config: ConfigSource | None = None, profile: str | None = None
 ) -> pd.DataFrame:
     """Words like the bot's name, in messages that did not wake it. Needs no labels."""
-    replayer = Replayer(dataset, config, profile)
-    return spellings_missed(replayer, replayer.play())
+    replayer = Replayer(dataset, config, profile).in_mention_mode()
+    return near_spellings_in(replayer, replayer.play())
 
 
-def words_matched(replayer: Replayer, result: Result) -> pd.DataFrame:
-    finder, arrivals = replayer.prepared.finder, replayer.prepared.intake.arrivals
+def matched_words_in(replayer: Replayer, result: Result) -> pd.DataFrame:
     counts: Counter[tuple[str, str]] = Counter()
-    for agent in finder.agent_ids:
-        for pattern in result.settings.working_patterns(agent):
-            for seq in finder.matching(agent, pattern):
-                if turn := result.turn_at.get(seq):
-                    text = arrivals[turn.order].searchable
-                    counts[pattern.source, _word_around(text, pattern.spans(text))] += 1
+    for pattern, matched in replayer.matches(result.settings):
+        for turn in filter(None, map(result.turn_at.get, matched)):
+            text = replayer.arrivals[turn.order].searchable
+            counts[pattern.source, _word_around(text, pattern.spans(text))] += 1
     rows = [(pattern, word, wakes) for (pattern, word), wakes in counts.most_common()]
-    return pd.DataFrame(rows, columns=["pattern", "word", "wakes"]).astype({"wakes": "int64"})
+    return described(
+        pd.DataFrame(rows, columns=["pattern", "word", "wakes"]).astype({"wakes": "int64"}), result
+    )
 
 
-def spellings_missed(replayer: Replayer, result: Result) -> pd.DataFrame:
+def near_spellings_in(replayer: Replayer, result: Result) -> pd.DataFrame:
     is_stored, finder = result.has_reason("not_mentioned").tolist(), NameFinder(bot_names(result))
     found = [
         (word, arrival.id)
-        for arrival in replayer.prepared.intake.arrivals
+        for arrival in replayer.arrivals
         if is_stored[arrival.seq]
         for word in finder.near_words(arrival.searchable)
     ]
     examples = dict(reversed(found))
     rows = [(word, count, examples[word]) for word, count in Counter(word for word, _ in found).most_common()]
-    return pd.DataFrame(rows, columns=["word", "messages", "example"]).astype({"messages": "int64"})
+    return described(
+        pd.DataFrame(rows, columns=["word", "messages", "example"]).astype({"messages": "int64"}), result
+    )
+
+
+words_matched, spellings_missed = matched_words_in, near_spellings_in  # until the views have moved
 
 
 def bot_names(result: Result) -> list[str]:

@@ -5,7 +5,7 @@ import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, islice, takewhile
 from queue import Empty, SimpleQueue
@@ -22,15 +22,27 @@ _Day = tuple[Record, Sequence[Arrival]]
 _POLL_SECONDS = 0.2  # on Windows, Ctrl-C can't interrupt a wait
 
 
-def check_sampling(sample_days: int | None, parallel: int) -> None:
-    for name, value in (("sample_days", sample_days), ("parallel", parallel)):
-        if value is not None and value < 1:
-            raise HarnessError(f"{name} must be 1 or more, not {value}.")
-    if parallel > 1 and sample_days is None:
-        raise HarnessError(
-            "A whole chat can't be replayed in parallel, as each turn depends on those before it. "
-            "Give sample_days= or --sample-days, which starts each chat-day as a new session."
-        )
+@dataclass(frozen=True, slots=True)
+class Sampling:
+    """Which turns a responder is asked about, and how many at once. By default: all of them, in order."""
+
+    days: int | None = None  # how many chat-days are drawn
+    seed: int = 0
+    parallel: int = 1
+    only_labelled: bool = False
+
+    def __post_init__(self) -> None:
+        for name, value in (("sample_days", self.days), ("parallel", self.parallel)):
+            if value is not None and value < 1:
+                raise HarnessError(f"{name} must be 1 or more, not {value}.")
+        if self.parallel > 1 and self.days is None:
+            raise HarnessError(
+                "A whole chat can't be replayed in parallel, as each turn depends on those before it. "
+                "Give sample_days= or --sample-days, which starts each chat-day as a new session."
+            )
+
+
+EVERY_TURN = Sampling()
 
 
 def sample_of_days(dataset: Dataset, count: int, seed: int) -> Dataset:

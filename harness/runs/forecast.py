@@ -1,7 +1,7 @@
 """What a run with a real model would cost, found without asking it anything."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import ceil
 
 from harness.chats.loading import DatasetSource
@@ -11,6 +11,9 @@ from harness.pipeline.costs import TYPICAL_REPLY_CHARS
 from harness.pipeline.silence import SILENT_TOKEN
 from harness.pipeline.turn import Answer, Turn
 from harness.responders.chat_model import ChatModelResponder
+from harness.runs.days import Sampling
+from harness.runs.figure import UNKNOWN, Figure
+from harness.runs.prices import Prices
 from harness.runs.replayer import Replayer
 from harness.wording import counted
 
@@ -36,6 +39,7 @@ class Forecast:
     fewest_input_tokens: int
     most_input_tokens: int
     cached_answers: int
+    cost: Figure = UNKNOWN  # of the most calls, each with a typical reply and no thinking
 
     def __str__(self) -> str:
         cached = f"; the cache has {counted(self.cached_answers, 'answer')}" if self.cached_answers else ""
@@ -43,7 +47,8 @@ class Forecast:
             return f"This run needs no calls to {self.responder}{cached}."
         calls = _span(self.fewest_calls, self.most_calls, "call")
         tokens = _span(self.fewest_input_tokens, self.most_input_tokens, "input token")
-        return f"This run needs {calls} to {self.responder}, with an estimated {tokens}{cached}."
+        cost = f" If it replies to all without thinking first, that costs {self.cost}." if self.cost else ""
+        return f"This run needs {calls} to {self.responder}, with an estimated {tokens}{cached}.{cost}"
 
 
 def forecast(
@@ -57,21 +62,31 @@ def forecast(
     seed: int = 0,
 ) -> Forecast:
     """How many calls and tokens a replay would need, beyond the cached answers. No request is made."""
-    replayer = Replayer(dataset, config, profile, sample_days=sample_days, seed=seed)
+    replayer = Replayer(dataset, config, profile, sampling=Sampling(sample_days, seed))
     return forecast_for(replayer, responder, activation)
 
 
 def forecast_for(
-    replayer: Replayer, responder: ChatModelResponder, activation: Activation | None = None
+    replayer: Replayer,
+    responder: ChatModelResponder,
+    activation: Activation | None = None,
+    *,
+    allow_silence: bool = False,
+    prices: Prices | None = None,
 ) -> Forecast:
     rehearsals = [_Rehearsal(responder, habit) for habit in _HABITS]
     for rehearsal in rehearsals:
-        replayer.play(rehearsal, activation=activation)
+        replayer.play(rehearsal, activation=activation, allow_silence=allow_silence)
     needs = [rehearsal.request_sizes() for rehearsal in rehearsals]
     calls = [len(sizes) for sizes in needs]
     tokens = [ceil(sum(sizes) / replayer.cost_model.chars_per_token) for sizes in needs]
     cached = min(len(rehearsal.cached) for rehearsal in rehearsals)
-    return Forecast(responder.name, min(calls), max(calls), min(tokens), max(tokens), cached)
+    found = Forecast(responder.name, min(calls), max(calls), min(tokens), max(tokens), cached)
+    if prices is None:
+        return found
+    reply_tokens = TYPICAL_REPLY_CHARS / replayer.cost_model.chars_per_token
+    most = prices.of(found.most_input_tokens, 0, found.most_calls * reply_tokens)
+    return replace(found, cost=prices.money(most))
 
 
 class _Rehearsal:

@@ -5,45 +5,34 @@ chat-days for that, the interval is Wilson's.
 """
 
 import math
-from dataclasses import dataclass
 from functools import lru_cache
-from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
+from harness.runs.figure import UNKNOWN, Figure
+
+Flags = NDArray[np.bool_]
 Floats = NDArray[np.float64]
-Method = Literal["chat-days", "Wilson"]
 
 FEWEST_DAYS = 8
 _RESAMPLES = 1000
 _Z = 1.959964
 
 
-@dataclass(frozen=True, slots=True)
-class Rate:
-    value: float
-    low: float
-    high: float
-    method: Method
-
-    def __str__(self) -> str:
-        return f"{self.value:.0%} ({self.low:.0%} to {self.high:.0%})"
-
-
-def share(hits: Floats, misses: Floats, days: NDArray[np.intp]) -> Rate | None:
-    """The weight of the hits as a share of both, given each for every message. None if there are neither."""
+def share(hits: Floats, misses: Floats, days: NDArray[np.intp]) -> Figure:
+    """The weight of the hits as a share of both, given each for every message. Unknown with neither."""
     weights = hits + misses
     total = float(weights.sum())
     if not total:
-        return None
+        return UNKNOWN
     value = float(hits.sum()) / total
     # Resampling can't see past a rate of 0 or 1, and would call it certain.
     if np.count_nonzero(np.bincount(days, weights)) >= FEWEST_DAYS and 0 < value < 1:
         drawn_hits, drawn_total = resampled_totals([hits, weights], days)
         low, high = np.quantile(drawn_hits[drawn_total > 0] / drawn_total[drawn_total > 0], [0.025, 0.975])
-        return Rate(value, min(float(low), value), max(float(high), value), "chat-days")
-    return Rate(value, *wilson(value, effective_size(weights)), "Wilson")
+        return Figure.estimate(value, float(low), float(high), "share", "chat-days")
+    return Figure.estimate(value, *wilson(value, effective_size(weights)), "share", "Wilson")
 
 
 def resampled_totals(values: list[Floats], days: NDArray[np.intp]) -> Floats:

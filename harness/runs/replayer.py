@@ -1,29 +1,42 @@
 """`replay`, and the `Replayer` behind it, which plays one chat under many variations of a config."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
+from copy import copy
 from operator import attrgetter
+from typing import Any, Self, TypedDict, Unpack
 
 from harness.chats.loading import DatasetSource, load_dataset
 from harness.config import Config, ConfigSource, Settings, load_config
 from harness.errors import ResponderError
 from harness.memory import collector_paused
 from harness.messages import Activation
+from harness.patterns import Pattern
 from harness.pipeline.arrival import Arrival
 from harness.pipeline.costs import CostModel
 from harness.pipeline.gateway import Gateway
 from harness.pipeline.prepared import PreparedChat
-from harness.pipeline.record import Record
+from harness.pipeline.record import PingRoute, Record
 from harness.pipeline.turn import Responder
 from harness.progress import with_progress
 from harness.responders.baseline import BaselineResponder
 from harness.responders.recorded import RecordedResponder
+from harness.runs.admitted import admission_caveats
 from harness.runs.assumptions import assume_bot, assume_group
-from harness.runs.days import check_sampling, play_days, sample_of_days, split_by_day
-from harness.runs.result import Result
+from harness.runs.caveats import caveat_lines
+from harness.runs.days import EVERY_TURN, Sampling, play_days, sample_of_days, split_by_day
+from harness.runs.result import Caveat, Result
 from harness.runs.run import Run
-from harness.runs.warnings import warnings_for
 from harness.wording import kind_of
+
+_ASKED_IN_MENTION_MODE = Caveat.plain(
+    "mode",
+    "The config has this chat in always mode, where patterns and the history limit decide nothing. "
+    "Figures about them are for mention mode.",
+)
+_IDLE_IN_ALWAYS_MODE = (
+    "// This chat is in always mode, and stays so. These keys matter once requireMention is true.\n"
+)
 
 
 def replay(
@@ -46,17 +59,19 @@ def replay(
     With `sample_days`, only that many chat-days are played, drawn by `seed`. Each starts as a new session,
     and up to `parallel` of them call the responder at once, from threads.
     """
-    replayer = Replayer(
-        dataset,
-        config,
-        profile,
-        cost_model=cost_model,
-        progress=progress,
-        sample_days=sample_days,
-        seed=seed,
-        parallel=parallel,
-    )
+    sampling = Sampling(sample_days, seed, parallel)
+    replayer = Replayer(dataset, config, profile, cost_model=cost_model, progress=progress, sampling=sampling)
     return replayer.run(responder)
+
+
+class Changes(TypedDict, total=False):
+    """What may differ between the plays of one `Replayer`. None leaves a value as it is."""
+
+    mention_patterns: Sequence[str] | None
+    history_limit: int | None
+    activation: Activation | None
+    allow_silence: bool
+    agent: str | None  # whose patterns and limit are meant; by default, every agent that serves the chat
 
 
 class Replayer:
@@ -70,68 +85,115 @@ class Replayer:
         *,
         cost_model: CostModel | None = None,
         progress: bool | None = None,
-        sample_days: int | None = None,
-        seed: int = 0,
-        parallel: int = 1,
+        sampling: Sampling = EVERY_TURN,
+        **old: Any,
     ) -> None:
-        check_sampling(sample_days, parallel)
+        if old:
+            sampling = Sampling(old.get("sample_days"), old.get("seed", 0), old.get("parallel", 1))
         dataset = load_dataset(dataset)
         self.config = Config.default(dataset.header.bot.name) if config is None else load_config(config)
         self.profile = self.config.profile(profile)
         self.settings = Settings(self.config, self.profile)
         self.cost_model = cost_model or CostModel()
-        self.is_sample = sample_days is not None
+        self.sampling = sampling
+        self.is_sample = sampling.days is not None
         self._progress = progress
-        self._parallel = parallel
+        self._assumed: Changes = {}
         with collector_paused():
             self.dataset = assume_bot(dataset, self.settings)
-            group_ids, self._assumptions = assume_group(self.dataset, self.settings)
-            if sample_days is not None:
-                self.dataset = sample_of_days(self.dataset, sample_days, seed)
+            group_ids, guesses = assume_group(self.dataset, self.settings)
+            if sampling.days is not None:
+                self.dataset = sample_of_days(self.dataset, sampling.days, sampling.seed)
             messages = with_progress(self.dataset.records, "Admitting", show=progress and None)
-            self.prepared = PreparedChat(messages, self.dataset.header, self.settings, group_ids)
+            self._prepared = PreparedChat(messages, self.dataset.header, self.settings, group_ids)
+            self._caveats = (
+                *admission_caveats(self.dataset, self.settings, self._prepared.intake, group_ids),
+                *(
+                    Caveat("import", text, "The chat is taken to be the config's one group.")
+                    for text in guesses
+                ),
+            )
 
-    def play(
-        self,
-        responder: Responder | None = None,
-        *,
-        mention_patterns: Sequence[str] | None = None,
-        history_limit: int | None = None,
-        activation: Activation | None = None,
-    ) -> Result:
+    @property
+    def agents(self) -> list[str]:
+        """The ids of the agents that serve the chat's groups."""
+        return self._prepared.finder.agent_ids
+
+    @property
+    def arrivals(self) -> Sequence[Arrival]:
+        """The admitted messages, in the order in which they are handled."""
+        return self._prepared.intake.arrivals
+
+    @property
+    def other_pings(self) -> Mapping[PingRoute, list[int]]:
+        """The `seq` of the pings that need no pattern, by route."""
+        return self._prepared.finder.by_route
+
+    def matches(self, settings: Settings) -> Iterator[tuple[Pattern, list[int]]]:
+        """Each pattern in force for each agent, with the `seq` of the messages that it makes pings."""
+        for agent in self.agents:
+            for pattern in settings.working_patterns(agent):
+                yield pattern, self._prepared.finder.matching(agent, pattern)
+
+    def in_mention_mode(self) -> Self:
+        """Patterns and history limits decide nothing in `always` mode, so questions about them use this."""
+        groups = (chat.id for chat in self._prepared.intake.chats.values() if chat.is_group)
+        if all(self.settings.activation(group).value == "mention" for group in groups):
+            return self
+        tuner = copy(self)
+        tuner._assumed = {"activation": "mention"}
+        tuner._caveats = (_ASKED_IN_MENTION_MODE, *self._caveats)
+        tuner.settings = Settings(tuner.changed(), self.profile)
+        return tuner
+
+    def changed(self, **changes: Unpack[Changes]) -> Config:
+        """The config that `play` plays with these changes."""
+        return self.config.replace(**self._edits({**self._assumed, **_given(changes)}))
+
+    def snippet(self, **changes: Unpack[Changes]) -> str:
+        """The JSON5 to merge into the user's config for these changes, and for no others."""
+        text = self.config.snippet(self.profile.name, **self._edits(changes))
+        is_idle = self._assumed and changes.get("activation") is None
+        return _IDLE_IN_ALWAYS_MODE + text if is_idle else text
+
+    def _edits(self, changes: Mapping[str, Any]) -> dict[str, Any]:
+        return {name: value for name, value in changes.items() if name != "agent"}
+
+    def play(self, responder: Responder | None = None, **changes: Unpack[Changes]) -> Result:
         """Replay with these values replaced. A given `activation` holds against `/activation` too."""
         responder = BaselineResponder() if responder is None else responder
         name = name_of(responder)
-        config = self.config.replace(
-            mention_patterns=mention_patterns, history_limit=history_limit, activation=activation
-        )
-        settings, intake = Settings(config, self.profile), self.prepared.intake
+        settings, prepared = Settings(self.changed(**changes), self.profile), self._prepared
         # Other responders may run for hours, and leave garbage that has to be collected.
         is_ours = isinstance(responder, BaselineResponder | RecordedResponder)
         with collector_paused() if is_ours else nullcontext():
-            record = self.prepared.new_record(settings)
-            commands = self.prepared.commands(settings, hold_activation=activation is not None)
+            record = prepared.new_record(settings)
+            commands = prepared.commands(settings, hold_activation=changes.get("activation") is not None)
 
             def play_anew(into: Record, arrivals: Iterable[Arrival]) -> None:
-                gateway = Gateway(intake, settings, commands, responder, self.cost_model, into)
+                gateway = Gateway(prepared.intake, settings, commands, responder, self.cost_model, into)
                 gateway.play(arrivals)
                 gateway.close()
 
             if self.is_sample:
-                days = split_by_day(intake.arrivals, self.dataset)
-                play_days(days, play_anew, record, parallel=self._parallel, progress=self._progress)
+                days = split_by_day(self.arrivals, self.dataset)
+                play_days(days, play_anew, record, parallel=self.sampling.parallel, progress=self._progress)
             else:
-                play_anew(record, with_progress(intake.arrivals, "Replaying", show=self._progress))
+                play_anew(record, with_progress(self.arrivals, "Replaying", show=self._progress))
             record.turns.sort(key=attrgetter("seq"))
         is_stand_in = isinstance(responder, BaselineResponder)
-        return Result(self.dataset, settings, record, name, is_stand_in, self.is_sample)
+        return Result(self.dataset, settings, record, name, is_stand_in, self.is_sample, self._caveats)
 
     def warnings(self, result: Result) -> list[str]:
-        return warnings_for(result, self.prepared.intake) + self._assumptions
+        return caveat_lines(result)
 
-    def run(self, responder: Responder | None = None) -> Run:
-        result = self.play(responder)
-        return Run(result, self.warnings(result))
+    def run(self, responder: Responder | None = None, **changes: Unpack[Changes]) -> Run:
+        result = self.play(responder, **changes)
+        return Run(result, caveat_lines(result))
+
+
+def _given(changes: Changes) -> dict[str, Any]:
+    return {name: value for name, value in changes.items() if value is not None}
 
 
 def name_of(responder: Responder) -> str:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +11,38 @@ from harness.chats.dataset import Dataset
 from harness.config import Settings
 from harness.pipeline.record import OUTCOME_OF, Outcome, Reason, Record, TurnRecord
 
+CaveatKind = Literal[
+    "dropped",
+    "release",
+    "blocked",
+    "trust",
+    "mode",
+    "nameless",
+    "pattern",
+    "sample",
+    "config",
+    "import",
+    "answers",
+]
+
 _CODES = {reason: code for code, reason in enumerate(OUTCOME_OF)}
+
+
+@dataclass(frozen=True, slots=True)
+class Caveat:
+    """Something that a user must know before any figure."""
+
+    kind: CaveatKind
+    text: str
+    without_text: str  # the same with no name, message, pattern or path in it
+
+    @classmethod
+    def plain(cls, kind: CaveatKind, text: str) -> Self:
+        """One whose words hold nothing private."""
+        return cls(kind, text, text)
+
+    def __str__(self) -> str:
+        return self.text
 
 
 @dataclass(frozen=True)
@@ -23,6 +55,7 @@ class Result:
     responder: str
     is_stand_in: bool
     is_sample: bool = False  # of chat-days, each begun as a new session
+    known_before: tuple[Caveat, ...] = ()  # the caveats that the record alone doesn't show
 
     @cached_property
     def turn_at(self) -> dict[int, TurnRecord]:

@@ -9,6 +9,7 @@ from harness.files import StrPath, user_path
 from harness.memory import collector_paused
 from harness.runs import storage, tables
 from harness.runs.explain import explanation
+from harness.runs.lookup import find_message
 from harness.runs.prompts import Prompts
 from harness.runs.result import Result
 from harness.runs.summary import summary_text
@@ -38,15 +39,15 @@ class Run:
 
     def explain(self, id: str | int, *, chat: str | None = None) -> str:
         """Why a message ended as it did, which config key decided, and what to change."""
-        return Text(explanation(self._result, self.dataset.find(id, chat)))
+        return Text(explanation(self._result, find_message(self.dataset, id, chat)))
 
     def prompt(self, id: str | int, *, chat: str | None = None) -> str:
         """The prompt that the agent was given for a message."""
-        return Text(self._prompts.prompt(self.dataset.find(id, chat)))
+        return Text(self._prompts.prompt(find_message(self.dataset, id, chat)))
 
     def note(self, id: str | int, *, chat: str | None = None) -> str | None:
         """The group note in the system prompt of that turn, if it had one."""
-        note = self._prompts.note(self.dataset.find(id, chat))
+        note = self._prompts.note(find_message(self.dataset, id, chat))
         return note and Text(note)
 
     def log(self) -> Iterator[str]:

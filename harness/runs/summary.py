@@ -3,19 +3,19 @@
 from collections.abc import Iterator, Sequence
 
 from harness.pipeline.record import OUTCOMES
+from harness.runs.caveats import all_dropped
 from harness.runs.coverage import covered_turns, needs_of_turns
 from harness.runs.result import Result
 from harness.runs.scores import Score, possibly_quoted_misses, score_replies, score_wakes
 from harness.runs.totals import totals
-from harness.runs.warnings import all_dropped
 from harness.wording import counted, listed
 
 
 def summary_text(result: Result, warnings: Sequence[str]) -> str:
-    dataset, headline = result.dataset, all_dropped(result)
+    dataset, headlines = result.dataset, [each.text for each in all_dropped(result)]
     counts = {outcome: int(result.has_outcome(outcome).sum()) for outcome in OUTCOMES}
     lines = [
-        headline,
+        *(warning if warning in headlines else f"Warning: {warning}" for warning in warnings),
         f"{dataset.name}: {counted(len(dataset), 'message')}"
         + (", from a sample of chat-days" if result.is_sample else ""),
         f"Profile: {result.settings.profile.name}. Config: {result.settings.config.name}. "
@@ -23,7 +23,6 @@ def summary_text(result: Result, warnings: Sequence[str]) -> str:
         "Outcomes: " + ", ".join(f"{count:,} {outcome}" for outcome, count in counts.items()),
         *_waking(result, score_wakes(result)),
         *_replying(result),
-        *(f"Warning: {warning}" for warning in warnings if warning != headline),
     ]
     return "\n".join(filter(None, lines))
 

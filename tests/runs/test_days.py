@@ -5,6 +5,7 @@ import pytest
 
 import harness
 from harness import HarnessError
+from harness.runs.days import Sampling
 from harness.runs.replayer import Replayer
 from harness.runs.run import result_of
 from tests.responders.chats import ALWAYS, assert_same_tables, chat_of, days_of_chat
@@ -13,7 +14,7 @@ PATIENCE = 60  # seconds; only a failing test waits this long
 
 
 def sampled_ids(count, seed=0):
-    return Replayer(days_of_chat(10, 2), sample_days=count, seed=seed).dataset.column("id").tolist()
+    return Replayer(days_of_chat(10, 2), sampling=Sampling(count, seed)).dataset.column("id").tolist()
 
 
 def join_day_threads():

@@ -48,7 +48,7 @@ def test_rates_use_weights_and_counts_do_not():
 
 def test_recall_is_withheld_while_a_stratum_has_no_label():
     score = wakes(say("nova", addressed=True), unlabelled_strata=("the rest",))
-    assert (score.precision.value, score.recall, score.f1) == (1, None, None)
+    assert (score.precision.value, score.recall.kind, score.f1.kind) == (1, "unknown", "unknown")
 
 
 def test_a_failed_answer_is_neither_silence_nor_a_missed_reply():

@@ -1,0 +1,97 @@
+"""What a user must know before any figure, most important first. Every output opens with this one list."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from harness.pipeline.record import BLOCKED
+from harness.responders.recorded import RecordedResponder
+from harness.runs.explain import why_at
+from harness.runs.result import Caveat, Result
+from harness.wording import counted, listed
+
+
+def caveats(result: Result) -> list[Caveat]:
+    """`str` gives each in full, and `without_text` with no name, pattern or path."""
+    dropped, config, dataset = all_dropped(result), result.settings.config, result.dataset
+    found = [
+        *dropped,
+        *(caveat for caveat in result.known_before if not (dropped and caveat.kind == "blocked")),
+        *_nameless_agents(result),
+        *_ignored_patterns(result),
+        *_about_labels(result),
+        *(
+            Caveat("config", text, "The config has a key that is misspelt or not modelled.")
+            for text in config.warnings
+        ),
+        *(
+            Caveat("import", text, "Reading the chat or its labels gave a warning.")
+            for text in dataset.warnings
+        ),
+        *_about_answers(result),
+    ]
+    return list(dict.fromkeys(found))
+
+
+def caveat_lines(result: Result, *, shows_text: bool = True) -> list[str]:
+    """The caveats as sentences, without repeats."""
+    return list(dict.fromkeys(each.text if shows_text else each.without_text for each in caveats(result)))
+
+
+def all_dropped(result: Result) -> list[Caveat]:
+    """The one thing to know if no message got through, or none in a group."""
+    record, messages = result.record, result.dataset.records
+    is_dropped = result.has_outcome("dropped")
+    handled = (messages[seq] for seq in (~is_dropped).nonzero()[0].tolist())
+    if not is_dropped.any() or any(record.chats[message.place].is_group for message in handled):
+        return []
+    counts = Counter(record.reasons)
+    blocks = [reason for reason in BLOCKED if counts[reason] and (is_dropped.all() or "direct" not in reason)]
+    if not blocks and not is_dropped.all():
+        return []
+    why = why_at(result, record.reasons.index(max(blocks or counts, key=counts.__getitem__)))
+    dropped = f"Every {'' if is_dropped.all() else 'group '}message was dropped. {why.because}"
+    return [Caveat("dropped", dropped + (f" See {why.key}. {why.change}" if why.key else ""), dropped)]
+
+
+def _nameless_agents(result: Result) -> Iterator[Caveat]:
+    """Each agent that no typed word can wake, unless the user chose that."""
+    settings, problem = result.settings, "has no mention patterns and no identity, so its name won't wake it."
+    for agent_id in filter(settings.is_nameless, result.group_agents):
+        key = settings.pattern_entries(agent_id).key
+        remedy = f"Set {key} or, with no config, give bot_name= or --bot-name."
+        yield Caveat("nameless", f"Agent {agent_id} {problem} {remedy}", f"The bot {problem}")
+
+
+def _ignored_patterns(result: Result) -> Iterator[Caveat]:
+    settings = result.settings
+    for agent_id in result.group_agents:
+        for pattern in settings.patterns(agent_id):
+            if pattern.problem:
+                where = f"The pattern {pattern.source} in {settings.pattern_entries(agent_id).key}"
+                ignored = f"is ignored ({pattern.verdict})."
+                yield Caveat("pattern", f"{where} {ignored} {pattern.problem}", f"A pattern {ignored}")
+
+
+def _about_labels(result: Result) -> Iterator[Caveat]:
+    if lacking := result.dataset.header.unlabelled_strata:
+        unknown = "so recall and the mistakes in the whole chat are unknown. Label some of those."
+        yield Caveat(
+            "sample",
+            f"The sample has no labels among {listed(f'“{name}”' for name in lacking)}, {unknown}",
+            f"The sample has no labels among some of the chat's messages, {unknown}",
+        )
+
+
+def _about_answers(result: Result) -> Iterator[Caveat]:
+    turns, messages = result.record.turns, result.dataset.records
+    is_recorded = result.responder == RecordedResponder.name
+    if is_recorded and (lacking := sum(messages[turn.seq].reply is None for turn in turns)):
+        text = f"{counted(lacking, 'turn')} had no recorded reply, and took NO_REPLY in its place."
+        yield Caveat.plain("answers", text)
+    if failed := int(result.has_reason("no_answer").sum()):
+        text = f"{counted(failed, 'turn')} got no answer from the responder. They don't count as NO_REPLY."
+        yield Caveat.plain("answers", text)
+    if cut_off := sum(turn.cut_off for turn in turns):
+        yield Caveat.plain(
+            "answers", f"{counted(cut_off, 'answer')} reached the token limit and were cut off."
+        )

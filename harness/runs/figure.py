@@ -1,0 +1,113 @@
+"""`Figure`: a number that knows how much it claims. Every table, sentence and plot prints it with `str`."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+Kind = Literal["count", "labelled", "estimate", "unknown"]
+Unit = Literal["number", "share", "money", "gain"]
+
+
+@dataclass(frozen=True, slots=True)
+class Figure:
+    """Make one with `count`, `of_labels` or `estimate`. What isn't known is NaN, and such a figure is falsy.
+
+    Example:
+        >>> print(Figure.count(378), Figure.of_labels(63, 91, 370), Figure.of_labels(0, 0, 461), sep="; ")
+        378; 63 among 91 labelled; unknown
+        >>> print(Figure.estimate(252, 210, 290), Figure.estimate(0.78, 0.6, 0.9, "share"), sep="; ")
+        about 252 (210 to 290); 78% (60% to 90%)
+    """
+
+    kind: Kind = "unknown"
+    value: float = math.nan
+    low: float = math.nan  # the ends of a 95% interval
+    high: float = math.nan
+    unit: Unit = "number"
+    among: int = 0  # how many labelled messages a count of that kind was taken over
+    method: str = ""  # how the interval was found
+    currency: str = ""
+
+    @staticmethod
+    def count(value: float) -> "Figure":
+        """A count over all messages."""
+        return UNKNOWN if math.isnan(value) else Figure("count", value)
+
+    @staticmethod
+    def of_labels(value: float, labelled: int, unlabelled: int) -> "Figure":
+        """A count over the labelled messages, which is a count over all of them if none lacks a label."""
+        if not labelled or math.isnan(value):
+            return UNKNOWN
+        return Figure("labelled", value, among=labelled) if unlabelled else Figure.count(value)
+
+    @staticmethod
+    def estimate(
+        value: float, low: float = math.nan, high: float = math.nan, unit: Unit = "number", method: str = ""
+    ) -> "Figure":
+        """An estimate. Its interval, if it has one, is stretched to hold it."""
+        if math.isnan(value):
+            return UNKNOWN
+        return Figure("estimate", value, min(low, value), max(high, value), unit, method=method)
+
+    @property
+    def number(self) -> str:
+        """The value alone, for a place that says in some other way what kind of figure it is."""
+        if not self:
+            return "unknown"
+        if self.kind == "estimate" and self.unit == "number" and not self.interval:
+            return _roughly(self.value)
+        written = _written(self.value, self.unit)
+        return f"{written} {self.currency}" if self.currency.isalpha() else self.currency + written
+
+    @property
+    def interval(self) -> str:
+        """Such as `60% to 90%`, or nothing."""
+        if math.isnan(self.low):
+            return ""
+        return f"{_written(self.low, self.unit)} to {_written(self.high, self.unit)}"
+
+    def of(self, noun: str, plural: str | None = None) -> str:
+        """The figure with what it counts, such as `63 unwanted replies among 91 labelled`."""
+        noun = noun if self.value == 1 else plural or f"{noun}s"
+        return self._phrase(f"{self.number} {noun}") if self else f"an unknown number of {noun}"
+
+    def _phrase(self, amount: str) -> str:
+        if self.kind == "labelled":
+            return f"{amount} among {self.among:,} labelled"
+        about = "about " if self.kind == "estimate" and self.unit in ("number", "money") else ""
+        return f"{about}{amount} ({self.interval})" if self.interval else about + amount
+
+    def __str__(self) -> str:
+        return self._phrase(self.number)
+
+    def __bool__(self) -> bool:
+        return self.kind != "unknown"
+
+
+UNKNOWN = Figure()
+
+
+def _roughly(value: float) -> str:
+    """Three digits are as many as an estimate of tokens deserves."""
+    value = float(f"{value:.3g}")
+    for size, name in ((1e9, "billion"), (1e6, "million")):
+        if value >= size:
+            return f"{value / size:,g} {name}"
+    return _written(value, "number")
+
+
+def _written(value: float, unit: Unit) -> str:
+    match unit:
+        case "share":  # only all is 100%, and only none is 0%
+            return (
+                f"{min(max(value, 0.001), 0.999):.1%}"
+                if 0 < min(value, 1 - value) <= 0.005
+                else f"{value:.0%}"
+            )
+        case "gain":
+            return f"{value:+z.2f}"
+        case "money":
+            return f"{value:,.2f}" if value >= 0.1 or not value else f"{value:.3f}"
+    if value >= 10 or value == int(value):
+        return f"{value:,.0f}"
+    return f"{value:.1f}" if value >= 0.1 else f"{value:.1g}"

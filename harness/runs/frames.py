@@ -1,0 +1,69 @@
+"""From figures to the columns of a table, and back.
+
+In a table, what is unknown is null. A figure with an interval has the columns `NAME`, `NAME_low` and
+`NAME_high`. `attrs` say what was played, and `attrs["warnings"]` what to know before reading any row.
+"""
+
+import math
+from collections.abc import Hashable, Mapping
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+
+from harness.runs.caveats import caveat_lines
+from harness.runs.figure import UNKNOWN, Figure, Unit
+from harness.runs.result import Result
+
+_OF_LABELS = ("right", "false", "missed", "blocked", "unwanted", "alone_right", "alone_false")
+_SHARES = ("precision", "recall", "f1", "coverage", "others_coverage", "reply_rate", "no_reply_rate")
+
+
+def count_column(figure: Figure) -> float:
+    return int(figure.value) if figure else math.nan
+
+
+def interval_columns(name: str, figure: Figure) -> dict[str, float]:
+    """An exact count is its own interval."""
+    ends = (figure.value,) * 2 if figure.kind == "count" else (figure.low, figure.high)
+    return dict(zip((name, f"{name}_low", f"{name}_high"), map(float, (figure.value, *ends)), strict=True))
+
+
+def interval_method(*figures: Figure) -> str:
+    return " and ".join(sorted({figure.method for figure in figures if figure.method}))
+
+
+def table_of(rows: Mapping[Any, Mapping[str, Any]], index: str, result: Result) -> pd.DataFrame:
+    """A row for each key."""
+    return described(pd.DataFrame(list(rows.values()), index=pd.Index(list(rows), name=index)), result)
+
+
+def described(table: pd.DataFrame, result: Result) -> pd.DataFrame:
+    table.attrs.update(
+        profile=result.settings.profile.name, responder=result.responder, warnings=caveat_lines(result)
+    )
+    return table
+
+
+def figure_at(table: pd.DataFrame, row: Hashable, column: str) -> Figure:
+    """The figure in one cell of any analysis's table."""
+    return figure_in({**table.attrs, **table.loc[[row]].to_dict("records")[0]}, column)
+
+
+def figure_in(row: Mapping[Any, Any], column: str) -> Figure:
+    """The figure in one column of a table's row."""
+    if pd.isna(value := row[column]):
+        return UNKNOWN
+    low, high = (row.get(f"{column}_{end}", math.nan) for end in ("low", "high"))
+    if column in _OF_LABELS:
+        return Figure.of_labels(value, row["labelled"], row["unlabelled"])
+    if (unit := _unit_of(column)) != "number" or low < high or (math.isnan(low) and "_tokens" in column):
+        figure = Figure.estimate(value, low, high, unit, row.get("interval", ""))
+        return replace(figure, currency=row.get("currency", "")) if unit == "money" else figure
+    return Figure.count(value)
+
+
+def _unit_of(column: str) -> Unit:
+    if column in _SHARES:
+        return "share"
+    return "money" if column.startswith("cost") else "gain" if column.endswith("_gain") else "number"
