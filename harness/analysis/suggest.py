@@ -82,7 +82,9 @@ def suggest(replayer: Replayer, current: Result, seed: int = 0) -> Suggestion:
         held_out_pings=int(before.wanted.sum()),
         recommended=recommended,
         verdict=verdict,
-        snippet=replayer.snippet(mention_patterns=patterns),
+        snippet=replayer.snippet(
+            mention_patterns=patterns, activation="mention" if replayer.assumes_mention_mode else None
+        ),
     )
 
 

@@ -11,7 +11,7 @@ from harness.config import Config, ConfigSource, Settings, load_config
 from harness.errors import ResponderError
 from harness.memory import collector_paused
 from harness.messages import Activation
-from harness.patterns import Pattern
+from harness.patterns import Pattern, whole_word
 from harness.pipeline.arrival import Arrival
 from harness.pipeline.costs import CostModel
 from harness.pipeline.gateway import Gateway
@@ -35,8 +35,10 @@ _ASKED_IN_MENTION_MODE = Caveat.plain(
     "Figures about them are for mention mode.",
 )
 _IDLE_IN_ALWAYS_MODE = (
-    "// This chat is in always mode, and stays so. These keys matter once requireMention is true.\n"
+    "This chat stays in always mode, so these keys matter only once requireMention is true."
 )
+_LEAVES_ALWAYS_MODE = "This also takes the chat out of always mode, as the figures are for mention mode."
+_OPENS_THE_GROUPS = 'With no config given, every member was heard. That is what groupPolicy "open" allows.'
 
 
 def replay(
@@ -92,6 +94,7 @@ class Replayer:
             sampling = Sampling(old.get("sample_days"), old.get("seed", 0), old.get("parallel", 1))
         dataset = load_dataset(dataset)
         self.config = Config.default(dataset.header.bot.name) if config is None else load_config(config)
+        self.has_config = config is not None
         self.profile = self.config.profile(profile)
         self.settings = Settings(self.config, self.profile)
         self.cost_model = cost_model or CostModel()
@@ -129,6 +132,11 @@ class Replayer:
         """The `seq` of the pings that need no pattern, by route."""
         return self._prepared.finder.by_route
 
+    @property
+    def assumes_mention_mode(self) -> bool:
+        """Whether this plays in `mention` mode a chat that the config puts in `always` mode."""
+        return bool(self._assumed)
+
     def matches(self, settings: Settings) -> Iterator[tuple[Pattern, list[int]]]:
         """Each pattern in force for each agent, with the `seq` of the messages that it makes pings."""
         for agent in self.agents:
@@ -152,9 +160,16 @@ class Replayer:
 
     def snippet(self, **changes: Unpack[Changes]) -> str:
         """The JSON5 to merge into the user's config for these changes, and for no others."""
-        text = self.config.snippet(self.profile.name, **self._edits(changes))
-        is_idle = self._assumed and changes.get("activation") is None
-        return _IDLE_IN_ALWAYS_MODE + text if is_idle else text
+        edits, notes = self._edits(_given(changes)), []
+        if self.assumes_mention_mode:
+            notes.append(
+                _LEAVES_ALWAYS_MODE if edits.get("activation") == "mention" else _IDLE_IN_ALWAYS_MODE
+            )
+        if not self.has_config:
+            name = self.dataset.header.bot.name
+            edits = {"group_policy": "open", "mention_patterns": [whole_word(name)] if name else None} | edits
+            notes.append(_OPENS_THE_GROUPS)
+        return "".join(f"// {note}\n" for note in notes) + self.config.snippet(self.profile.name, **edits)
 
     def _edits(self, changes: Mapping[str, Any]) -> dict[str, Any]:
         return {name: value for name, value in changes.items() if name != "agent"}
