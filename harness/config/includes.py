@@ -1,20 +1,64 @@
 """Reading JSON5 files and following `$include`."""
 
 import math
+import os
 import re
 import sys
-from functools import reduce
+from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import json5
 
 from harness import limits
+from harness.config import home
+from harness.config.places import KeyPath, Place, key_lines, key_of
 from harness.errors import ConfigError
-from harness.files import check_size, read_text, user_path
+from harness.files import check_size, read_text
 from harness.patterns.text import from_units
 
 INCLUDE = "$include"
+
+
+@dataclass(frozen=True, slots=True)
+class Written:
+    """A value and where it stands. The items of a list or an object are `Written` too."""
+
+    value: Any
+    place: Place | None = None
+
+    def plain(self) -> Any:
+        if isinstance(self.value, dict):
+            return {name: item.plain() for name, item in self.value.items()}
+        return [item.plain() for item in self.value] if isinstance(self.value, list) else self.value
+
+    def places(self, path: KeyPath = ()) -> Iterator[tuple[str, Place]]:
+        if self.place:
+            yield key_of(path), self.place
+        if isinstance(self.value, dict | list):
+            for step, item in self.value.items() if isinstance(self.value, dict) else enumerate(self.value):
+                yield from item.places((*path, step))
+
+
+@dataclass(frozen=True, slots=True)
+class _File:
+    """A file that is being read, after the files that led to it."""
+
+    chain: tuple[Path, ...]
+    lines: dict[KeyPath, int]
+    depth: int  # of the key that includes it
+
+    @property
+    def path(self) -> Path:
+        return self.chain[-1]
+
+    def place(self, key: KeyPath) -> Place | None:
+        return Place(str(self.path), self.lines[key]) if key in self.lines else None
+
+    def fault(self, key: KeyPath, problem: str) -> ConfigError:
+        place = self.place((*key, INCLUDE))
+        return ConfigError(f"{self.path}{f', line {place.line}' if place else ''}: {problem}")
 
 
 class Includer:
@@ -22,8 +66,18 @@ class Includer:
 
     def __init__(self) -> None:
         self._size = 0
+        self._roots: list[Path] | None = None
+        self.has_includes = False
 
-    def read(self, path: Path, parents: tuple[Path, ...] = (), depth: int = 0) -> Any:
+    def read(self, path: Path) -> Written:
+        self._roots = [path.parent, *home.include_roots()]
+        return self._read(path, (), 0)
+
+    def adopt(self, document: dict[str, Any], name: str) -> Written:
+        """A config that is no file, and so has no lines, and no folder to keep its includes in."""
+        return self._expand(document, _File((Path(name),), {}, 0), ())
+
+    def _read(self, path: Path, parents: tuple[Path, ...], depth: int) -> Written:
         if len(parents) > limits.INCLUDE_DEPTH:
             raise ConfigError(f"{path}: {INCLUDE} is nested past the limit of {limits.INCLUDE_DEPTH} files.")
         text = read_text(path, limits.CONFIG_BYTES)
@@ -31,34 +85,51 @@ class Includer:
             raise ConfigError(f"{parents[-1]}: {INCLUDE} of {path.name} goes round in a circle.")
         self._size += max(len(text), 1024)  # tiny files that include each other many times add up too
         check_size(self._size, limits.CONFIG_BYTES, f"{(*parents, path)[0]} with its includes")
-        return self.expand(_parse(text, path), (*parents, path), depth)
+        return self._expand(_parse(text, path), _File((*parents, path), key_lines(text), depth), ())
 
-    def expand(self, value: Any, files: tuple[Path, ...], depth: int = 0) -> Any:
-        """`value` with every include replaced. It stands in the last of `files`."""
-        if depth > limits.CONFIG_NESTING:
-            raise _too_deep(files[-1])
+    def _expand(self, value: Any, file: _File, key: KeyPath) -> Written:
+        if file.depth + len(key) > limits.CONFIG_NESTING:
+            raise _too_deep(file.path)
+        place = file.place(key)
         if isinstance(value, list | tuple):
-            return [self.expand(item, files, depth + 1) for item in value]
+            return Written([self._expand(item, file, (*key, at)) for at, item in enumerate(value)], place)
         if not isinstance(value, dict):
-            return _as_in_javascript(value)
+            return Written(_as_in_javascript(value), place)
         own = {
-            _as_in_javascript(str(key)): self.expand(item, files, depth + 1)
-            for key, item in value.items()
-            if key != INCLUDE
+            _as_in_javascript(str(name)): self._expand(item, file, (*key, name))
+            for name, item in value.items()
+            if name != INCLUDE
         }
         if INCLUDE not in value:
-            return own
-        included = self._include(value[INCLUDE], files, depth)
-        if own and not isinstance(included, dict):
-            raise ConfigError(f"{files[-1]}: an {INCLUDE} with other keys beside it must hold an object.")
-        return _merge(included, own) if own else included
+            return Written(own, place)
+        included = self._include(value[INCLUDE], file, key)
+        if own and not isinstance(included.value, dict):
+            raise file.fault(key, f"an {INCLUDE} with other keys beside it must hold an object.")
+        return _merge(included, Written(own, place)) if own else included
 
-    def _include(self, wanted: Any, files: tuple[Path, ...], depth: int) -> Any:
+    def _include(self, wanted: Any, file: _File, key: KeyPath) -> Written:
+        self.has_includes = True
         names = wanted if isinstance(wanted, list) else [wanted]
         if not all(isinstance(name, str) and "\0" not in name for name in names):
-            raise ConfigError(f"{files[-1]}: {INCLUDE} must be a file name or a list of them.")
-        paths = (files[-1].parent / user_path(_as_in_javascript(name)) for name in names)
-        return reduce(_merge, (self.read(path, files, depth) for path in paths), {})
+            raise file.fault(key, f"{INCLUDE} must be a file name or a list of them.")
+        merged = Written({}, file.place(key))
+        for name in map(_as_in_javascript, names):
+            path = file.path.parent / name
+            if not self._may_include(path):
+                raise file.fault(
+                    key,
+                    f"{INCLUDE} of {name} is outside the config's folder, so the gateway refuses it. "
+                    "Move the file into that folder, or list its own in OPENCLAW_INCLUDE_ROOTS.",
+                )
+            merged = _merge(merged, self._read(path, file.chain, file.depth + len(key)))
+        return merged
+
+    def _may_include(self, path: Path) -> bool:
+        """A file must be inside a root both as it is named and once links are followed."""
+        return self._roots is None or all(
+            any(Path(absolute(path)).is_relative_to(absolute(root)) for root in self._roots)
+            for absolute in (os.path.abspath, os.path.realpath)
+        )
 
 
 def _parse(text: str, path: Path) -> Any:
@@ -92,9 +163,10 @@ def _as_in_javascript(value: Any) -> Any:
     return value
 
 
-def _merge(earlier: Any, later: Any) -> Any:
-    if isinstance(earlier, list) and isinstance(later, list):
-        return earlier + later
-    if isinstance(earlier, dict) and isinstance(later, dict):
-        return earlier | {key: _merge(earlier.get(key), value) for key, value in later.items()}
+def _merge(earlier: Written | None, later: Written) -> Written:
+    old, new = earlier and earlier.value, later.value
+    if isinstance(old, list) and isinstance(new, list):
+        return Written(old + new, later.place)
+    if isinstance(old, dict) and isinstance(new, dict):
+        return Written(old | {name: _merge(old.get(name), item) for name, item in new.items()}, later.place)
     return later

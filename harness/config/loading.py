@@ -24,10 +24,10 @@ def load_config(source: ConfigSource, *, account: str | None = None) -> Config:
         return source if account is None else Config(source.document, source.name, account, source.notices)
     if isinstance(source, dict):
         path = Path("config")
-        whole = Includer().expand(source, (path,))
+        whole = Includer().adopt(source, path.name).plain()
     elif isinstance(source, str | os.PathLike):
         path = bundled.locate(source, bundled.CONFIG_SUFFIXES)
-        whole = Includer().read(path)
+        whole = Includer().read(path).plain()
     else:
         raise ConfigError(f"A config must be a path or a dict, not {kind_of(source)}.")
     if not isinstance(whole, dict):

@@ -16,3 +16,10 @@ def write(tmp_path):
         return path
 
     return write_file
+
+
+@pytest.fixture(autouse=True)
+def _no_real_gateway(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    for name in ("HOME", "STATE_DIR", "CONFIG_PATH", "INCLUDE_ROOTS"):
+        monkeypatch.delenv(f"OPENCLAW_{name}", raising=False)

@@ -51,7 +51,7 @@ def test_a_circle_is_refused(write):
 
 @pytest.mark.parametrize("target", [5, None, ["a.json", 5], "a\0.json"])
 def test_an_include_must_name_files(write, target):
-    with pytest.raises(HarnessError, match=r"openclaw\.json: \$include must be a file name"):
+    with pytest.raises(HarnessError, match=r"openclaw\.json, line 1: \$include must be a file name"):
         load_config(write({"$include": target}))
 
 
