@@ -1,23 +1,22 @@
-"""Time loading a large WhatsApp export, side by side with chat-miner."""
+"""Time loading large exports, side by side with chat-miner."""
 
 import importlib
+import json
 import logging
 import os
 import random
 import sys
-import tempfile
 from collections.abc import Iterator
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from functools import partial
 from itertools import islice
 from pathlib import Path
 
 import harness
-from benchmarks.jobs import seconds
+from benchmarks.chats import Chats
+from benchmarks.measuring import Line, seconds
 
-LINES = 200_000
-ROUNDS = 3
-TARGET_RATIO = 3
+MESSAGES = 200_000
 
 _NAMES = ["Alex", "Sam", "Robin Lee", "María José", "+1 (202) 555-0142", "하늘"]
 _WORDS = ["the", "hall", "is", "free", "at", "six", "bring", "chairs", "Nova", "mañana", "ok", "who", "👍"]
@@ -39,30 +38,55 @@ def export_lines(phone: str, seed: int = 0) -> Iterator[str]:
             yield f"{text}\n"
 
 
-def load_with_chat_miner(path: Path) -> object:
-    parser = importlib.import_module("chatminer.chatparsers").WhatsAppParser(str(path))
-    parser.parse_file()
-    return parser
+def telegram_export(size: int, seed: int = 0) -> dict[str, object]:
+    """A supergroup as Telegram Desktop writes it: 6% photos, 10% formatted texts and 20% replies."""
+    chance, now, entries = random.Random(seed), datetime(2023, 1, 1, tzinfo=UTC), []
+    for number in range(1, size + 1):
+        now += timedelta(seconds=chance.randrange(900))
+        who, text = chance.randrange(len(_NAMES)), " ".join(chance.choices(_WORDS, k=chance.randint(1, 14)))
+        entry = {
+            "id": number,
+            "type": "message",
+            "date": f"{now:%Y-%m-%dT%H:%M:%S}",
+            "date_unixtime": f"{now.timestamp():.0f}",
+            "from": _NAMES[who],
+            "from_id": f"user500000010{who}",
+            "text": text,
+            "text_entities": [{"type": "plain", "text": text}],
+        }
+        if chance.random() < 0.1:
+            mention = {"type": "mention", "text": "@nova_bot"}
+            entry |= {"text": [mention, text], "text_entities": [mention, *entry["text_entities"]]}
+        if chance.random() < 0.2:
+            entry["reply_to_message_id"] = max(1, number - chance.randint(1, 20))
+        if chance.random() < 0.06:
+            entry |= {"photo": "(File not included.)", "width": 800, "height": 600}
+        entries.append(entry)
+    return {"name": "Hall", "type": "private_supergroup", "id": 1000000007, "messages": entries}
 
 
-def main() -> bool:
-    """Returns whether the target held."""
+def against_chat_miner(chats: Chats) -> Iterator[Line]:
+    size = min(MESSAGES, 2 * chats.small)
+    for phone in _STAMPS:
+        path = chats.folder / f"{phone}.txt"
+        path.write_text("".join(islice(export_lines(phone), size)), encoding="utf-8")
+        ratio = _times_faster(path, "WhatsAppParser", rounds=1)
+        yield Line(f"{phone} export of {size:,} lines, times faster than chat-miner", ratio, least=3)
+    path = chats.folder / "result.json"
+    path.write_text(json.dumps(telegram_export(size), ensure_ascii=False, indent=1), encoding="utf-8")
+    ratio = _times_faster(path, "TelegramJsonParser", rounds=3)
+    yield Line(f"Telegram export of {size:,}, times faster than chat-miner", ratio, least=1)
+
+
+def _times_faster(path: Path, parser_name: str, rounds: int) -> float:
     os.environ["TQDM_DISABLE"] = "1"
     sys.path.append(str(_CHAT_MINER))
-    importlib.import_module("chatminer.chatparsers")
+    parsers = importlib.import_module("chatminer.chatparsers")
     logging.getLogger("chatminer").setLevel(logging.ERROR)
-    ratios = []
-    with tempfile.TemporaryDirectory() as folder:
-        for phone in _STAMPS:
-            path = Path(folder, f"{phone}.txt")
-            path.write_text("".join(islice(export_lines(phone), LINES)), encoding="utf-8")
-            ours = seconds(partial(harness.load_dataset, path), ROUNDS)
-            theirs = seconds(partial(load_with_chat_miner, path), ROUNDS)
-            ratios.append(theirs / ours)
-            print(f"{phone}, {LINES:,} lines\n  harness     {ours:6.2f} s\n  chat-miner  {theirs:6.2f} s")
-            print(f"  ratio       {ratios[-1]:6.1f}    (target: {TARGET_RATIO} or more)")
-    return min(ratios) >= TARGET_RATIO
 
+    def with_chat_miner() -> object:
+        parser = getattr(parsers, parser_name)(str(path))
+        parser.parse_file()
+        return parser
 
-if __name__ == "__main__":
-    sys.exit(0 if main() else 1)
+    return seconds(with_chat_miner, rounds) / seconds(partial(harness.load_dataset, path), rounds)

@@ -1,5 +1,6 @@
 """Where the sample chats, configs and notebooks are."""
 
+import os
 from pathlib import Path
 from typing import Literal
 
@@ -26,7 +27,8 @@ def locate(source: StrPath, suffixes: tuple[str, ...]) -> Path:
     """The user's own file if there is one, else the bundled sample of that name."""
     path = user_path(source)
     sample = samples(suffixes).get(source) if isinstance(source, str) else None
-    return sample if sample and not path.is_file() else path
+    is_own = os.path.isfile(path)  # noqa: PTH113  Path.is_file raises in a folder that can't be entered
+    return sample if sample and not is_own else path
 
 
 def is_bundled(path: Path) -> bool:

@@ -2,7 +2,9 @@
 
 MIB = 2**20
 
-CHAT_BYTES = 1024 * MIB  # a chat file, or the chat inside a zip once unpacked
+CHAT_BYTES = 1024 * MIB  # a chat file, or the files of one export together, once unpacked
+DATABASE_BYTES = 4 * CHAT_BYTES  # a chat.db, most of which is indexes and previews
+FILES = 500_000  # in a folder or zip
 RUN_BYTES = 4 * CHAT_BYTES  # a saved run
 CONFIG_BYTES = 1 * MIB  # a config with everything that it includes
 LINE_LENGTH = 1 * MIB  # WhatsApp itself stops a message at 65,536 characters

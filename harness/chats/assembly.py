@@ -1,4 +1,4 @@
-"""The last step of reading a dataset file: defaults, and the checks that hold for any format."""
+"""The last step of reading a chat: defaults, and the checks that hold for any format."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from harness.chats.dataset import Dataset
 from harness.errors import DatasetError
-from harness.messages import Header, Message
+from harness.messages import DEFAULT_CHANNEL, Group, Header, Message
 from harness.pipeline.content import opened
 from harness.wording import counted
 
@@ -53,6 +53,14 @@ def assemble(
             "earlier message of that chat. Those ids are ignored.",
         )
     return dataset
+
+
+def with_channel(header: Header, channel: str | None, messages: Iterable[Message]) -> Header:
+    """For a file that names no channel. Nor does it then say which chats are groups, so all are."""
+    if channel in (None, DEFAULT_CHANNEL) or header.channel != DEFAULT_CHANNEL:
+        return header
+    groups = dict.fromkeys((message.chat for message in messages), Group())
+    return replace(header, channel=channel, groups=groups | header.groups)
 
 
 def _check(message: Message) -> None:

@@ -22,7 +22,8 @@ from harness.messages import Header, Message
 from harness.wording import counted
 
 # pandas' `str`, as Python objects. Where pyarrow is installed, the default would copy each text many times.
-TEXT = pd.StringDtype("python", na_value=np.nan)
+# pandas 2.2 has no such type, and keeps text as plain objects.
+TEXT: Any = object if pd.__version__.startswith("2.2.") else pd.StringDtype("python", na_value=np.nan)
 
 _DTYPES: dict[str, Any] = {
     **dict.fromkeys(("sender", "text", "id", "chat", "name", "media", "reply"), TEXT),
@@ -34,7 +35,23 @@ _DTYPES: dict[str, Any] = {
 
 
 class Dataset:
-    """A chat's messages, in order. Get one from `load_dataset`."""
+    """A chat's messages, in order. Get one from `load_dataset`.
+
+    Args:
+        records: The messages.
+        header: What else is known: the channel, the bot and the groups.
+        warnings: What had to be assumed in reading it.
+        path: The file that it came from.
+        name: What outputs call it, if not by its header or file.
+
+    Example:
+        >>> import harness
+        >>> chat = harness.load_dataset("family")
+        >>> len(chat), chat.days, chat.channel
+        (547, 21, 'whatsapp')
+        >>> chat.messages.loc[0, "id"]
+        'm1'
+    """
 
     def __init__(
         self,
@@ -70,8 +87,32 @@ class Dataset:
         frame.attrs[jsonl.HEADER_COLUMN] = jsonl.header_fields(self.header)  # plain data, for pandas to save
         return frame
 
+    @property
+    def chats(self) -> pd.DataFrame:
+        """A row for each chat, the busiest first, to choose a `group=` from.
+
+        The columns are `name`, `messages`, `senders`, and the times `first` and `last`. A chat with no name
+        of its own is named after the first two who wrote in it.
+        """
+        frame = pd.DataFrame({name: self.column(name) for name in ("chat", "sender", "name", "time")})
+        by_chat = frame.assign(name=frame["name"].fillna(frame["sender"])).groupby("chat", sort=False)
+        table = by_chat.agg(
+            name=("name", lambda names: ", ".join(names.unique()[:2])),
+            messages=("sender", "size"),
+            senders=("sender", "nunique"),
+            first=("time", "min"),
+            last=("time", "max"),
+        )
+        subjects = {chat: group.subject for chat, group in self.header.groups.items()}
+        table["name"] = [subjects.get(str(chat)) or name for chat, name in table["name"].items()]
+        return table.sort_values("messages", ascending=False, kind="stable")
+
     def save(self, path: StrPath) -> None:
-        """Write the dataset as JSON Lines, or as a table if the name ends in `.csv`."""
+        """Write the dataset as JSON Lines, or as a table if the name ends in `.csv`.
+
+        Args:
+            path: The file. It is replaced only once the whole dataset is written.
+        """
         target = user_path(path)
         if target.suffix.lower() == ".csv":
             header = pd.Series({0: jsonl.header_fields(self.header)}, dtype=object)
@@ -142,7 +183,15 @@ class Dataset:
         return sha.hexdigest()[:12]
 
     def find(self, message_id: str | int, chat: str | None = None) -> int:
-        """The `seq` of a message's first delivery."""
+        """The `seq` of a message's first delivery.
+
+        Args:
+            message_id: The message's id.
+            chat: Its chat, which is needed only where several have that id.
+
+        Returns:
+            Its position in the dataset, from 0.
+        """
         first: dict[str, int] = {}
         ids = self.column("id")
         for seq in np.flatnonzero(ids == str(message_id)).tolist():

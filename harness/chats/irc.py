@@ -11,7 +11,9 @@ from itertools import pairwise
 from pathlib import Path
 
 from harness import limits
+from harness.chats.assembly import assemble
 from harness.chats.dataset import Dataset
+from harness.chats.source import Hints, Source
 from harness.errors import DatasetError
 from harness.files import line_too_long, read_text
 from harness.messages import Bot, Group, Header, Message
@@ -34,22 +36,27 @@ class _Line:
     text: str
 
 
-def read_logs(source: Path, seat: str | None) -> Dataset:
-    logs = sorted(source.glob(f"*{LOG_SUFFIX}")) if source.is_dir() else [source]
+def recognises(source: Source) -> bool:
+    return any(member.path.name.endswith(LOG_SUFFIX) for member in source.members)
+
+
+def read(source: Source, hints: Hints) -> Dataset:
+    logs = [source.path] if source.is_one_file else sorted(source.path.glob(f"*{LOG_SUFFIX}"))
     if not logs:
         raise DatasetError(
-            f"{source}: is a folder with no IRC logs (NAME{LOG_SUFFIX}). Name a chat file instead."
+            f"{source.path}: has IRC logs further in. Name the unzipped folder that holds them."
         )
-    seat = (seat or "bot").lower()
+    seat = (hints.seat or "bot").lower()
     if seat not in SEATS:
         raise DatasetError(f"There is no seat {seat!r}. Choose 'bot' or 'helper'.")
     header = Header(
-        name=f"{source.resolve().name.removesuffix(LOG_SUFFIX)} (IRC, {seat} seat)",
+        name=f"{source.path.resolve().name.removesuffix(LOG_SUFFIX)} (IRC, {seat} seat)",
         labels_by="the annotators of Kummerfeld et al. (2019), through their reply links",
         bot=Bot(name=_AGENT),
         groups={_chat(log): Group("#ubuntu") for log in logs},
     )
-    return Dataset([message for log in logs for message in _read_log(log, seat)], header)
+    messages = (message for log in logs for message in _read_log(log, seat))
+    return assemble(enumerate(messages, 1), header, str(source.path), unit="message")
 
 
 def _read_log(log: Path, seat: str) -> list[Message]:

@@ -1,6 +1,7 @@
 """The dataset format: JSON Lines, with an optional header first."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import fields
@@ -12,6 +13,7 @@ from pydantic import ConfigDict, TypeAdapter, ValidationError
 from pydantic_core import from_json
 
 from harness import limits
+from harness.chats.source import Source
 from harness.errors import DatasetError
 from harness.files import read_lines
 from harness.messages import DEFAULT_CHANNEL, Header, Message
@@ -28,7 +30,13 @@ _NUMBERS_AS_TEXT = ConfigDict(coerce_numbers_to_str=True)
 _MESSAGE: TypeAdapter[Any] = TypeAdapter(Message | None, config=_NUMBERS_AS_TEXT)
 _HEADER: TypeAdapter[Any] = TypeAdapter(Header | None, config=_NUMBERS_AS_TEXT)
 CHANNELS = (DEFAULT_CHANNEL, "telegram", "discord", "slack", "imessage")
+_OPENS_AN_OBJECT = re.compile(rb'(?:\xef\xbb\xbf)?\s*\{\s*"')
 _FIELDS = [field.name for field in fields(Message)]
+
+
+def recognises(source: Source) -> bool:
+    starts_with_an_object = source.is_one_file and _OPENS_AN_OBJECT.match(source.members[0].opening)
+    return bool(starts_with_an_object) or (source.is_one_file and source.path.suffix.lower() in SUFFIXES)
 
 
 def lines(messages: Iterable[Message], header: Header) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""`load_dataset`: choosing the reader, then applying the user's options."""
+"""`load_dataset`: reading a chat in any format, then applying the user's options."""
 
 import os
 from collections.abc import Mapping
@@ -7,17 +7,15 @@ from pathlib import Path
 import pandas as pd
 
 from harness import bundled
-from harness.chats import irc, jsonl, options, table
-from harness.chats.assembly import assemble
+from harness.chats import formats, groups, jsonl, options, table
+from harness.chats.bot import with_bot
 from harness.chats.dataset import Dataset
 from harness.chats.dates import DateOrder
-from harness.chats.delimited import SPREADSHEET_SUFFIXES
 from harness.chats.labels import beside, read_labels, with_labels
-from harness.chats.whatsapp import read_export
+from harness.chats.source import Hints, opened
 from harness.errors import DatasetError
 from harness.files import StrPath
 from harness.memory import collector_paused
-from harness.progress import with_progress
 from harness.wording import kind_of
 
 DatasetSource = Dataset | pd.DataFrame | StrPath
@@ -29,6 +27,8 @@ def load_dataset(
     seat: str | None = None,
     bot_name: str | None = None,
     bot_number: str | None = None,
+    bot_id: str | int | None = None,
+    bot_username: str | None = None,
     group: str | None = None,
     numbers: Mapping[str, str] | None = None,
     since: options.Moment | None = None,
@@ -37,16 +37,49 @@ def load_dataset(
     labels: StrPath | None = None,
     channel: str | None = None,
 ) -> Dataset:
-    """Read a chat: JSON Lines, a WhatsApp export, CSV, a folder of IRC logs, a bundled name or a DataFrame.
+    """Read a chat. The format of a file, folder or zip is known by its content.
 
-    `bot_name` marks the agent's own lines, `group` is the chat's WhatsApp id, and `numbers` maps the names of
-    saved contacts to their numbers. `date_order` settles dates such as 04/03/2025. `seat` is for IRC logs.
-    `labels` is a labels file or CSV; without it, the labels file beside the chat is used if there is one.
+    Args:
+        source: An export of WhatsApp, Telegram, Discord or Slack; iMessage's `chat.db`; a dataset in JSON
+            Lines; a CSV file or a DataFrame; a folder of IRC logs; or the name of a bundled chat.
+        seat: For IRC logs, whose part the agent takes: "bot" (the default) or "helper".
+        bot_name: The name that the bot shows. Its lines become the agent's own.
+        bot_number: On WhatsApp, the bot's number, with its country code.
+        bot_id: On any other channel, the bot's user id. On iMessage that is its number or address.
+        bot_username: The bot's username, which is how people mention it on Telegram.
+        group: Of several chats, the id or name of the one to keep; `Dataset.chats` lists them. For a single
+            chat, the id that the config knows it by.
+        numbers: On WhatsApp, the numbers of the people whom an export shows only by name.
+        since: The first day or moment to keep, such as "2026-03-14".
+        until: The last day or moment to keep.
+        date_order: "dmy", "mdy" or "ymd", where a file's dates could be read in more than one way.
+        labels: A labels file or sheet. By default, the labels file beside the chat, if there is one.
+        channel: The platform that a table's chat is on: "whatsapp" (the default), "telegram", "discord",
+            "slack" or "imessage".
+
+    Returns:
+        The chat. Its `warnings` say what had to be assumed.
+
+    Raises:
+        HarnessError: The chat can't be read, or an option doesn't fit it. The message says where and why.
+
+    Example:
+        >>> chat = load_dataset("choir", bot_name="Nova")
+        >>> len(chat), chat.channel
+        (304, 'whatsapp')
     """
+    bot_id = str(bot_id).strip() if bot_id else None
+    hints = Hints(date_order, seat, channel and jsonl.channel_named(channel), bot_id)
     with collector_paused():
-        dataset = _read(source, seat, date_order, channel and jsonl.channel_named(channel))
-        if labels is None and dataset is not source and dataset.path and beside(dataset.path).is_file():
-            labels = beside(dataset.path)
+        dataset, is_an_archive = _read(source, hints)
+        if hints.channel not in (None, dataset.channel):
+            raise DatasetError(f"{dataset.name}: is a chat on {dataset.channel}, and not on {hints.channel}.")
+        if group:
+            dataset = groups.narrowed(dataset, group)
+        if is_an_archive:
+            dataset = dataset.derive(warnings=groups.archive_warnings(dataset))
+        if labels is None and not isinstance(source, Dataset) and dataset.path:
+            labels = _labels_beside(dataset.path)
         if labels is not None:
             labels_path = bundled.locate(labels, (".csv",))
             dataset = with_labels(dataset, read_labels(labels_path), labels_path)
@@ -54,47 +87,34 @@ def load_dataset(
             dataset = options.between(dataset, since, until)
         if numbers:
             dataset = options.with_numbers(dataset, numbers)
-        if bot_name or bot_number:
-            dataset = options.with_bot(dataset, bot_name, bot_number)
+            bot_number = options.bots_number(numbers, bot_name or dataset.header.bot.name, bot_number)
+        if bot_name or bot_number or bot_id or bot_username:
+            dataset = with_bot(dataset, bot_name, bot_number, bot_id=bot_id, username=bot_username)
         if group:
-            dataset = options.with_group(dataset, group)
+            dataset = groups.with_group(dataset, group)
     return dataset
 
 
-def _read(
-    source: DatasetSource, seat: str | None, date_order: DateOrder | None, channel: str | None
-) -> Dataset:
+def _read(source: DatasetSource, hints: Hints) -> tuple[Dataset, bool]:
+    """The dataset, and whether its format `is_an_archive`."""
     if isinstance(source, Dataset):
-        return source
+        return source, False
     if isinstance(source, pd.DataFrame):
-        return table.read_frame(source, date_order=date_order, channel=channel)
+        return table.read_frame(source, date_order=hints.date_order, channel=hints.channel), False
     if not isinstance(source, str | os.PathLike):
         raise DatasetError(f"A chat must be a path, a bundled name or a DataFrame, not {kind_of(source)}.")
     path = bundled.locate(source, bundled.CHAT_SUFFIXES)
-    if not path.exists():
-        names = ", ".join(bundled.samples(bundled.CHAT_SUFFIXES))
-        raise DatasetError(f"{path}: there is no such file. The bundled chats are {names}.")
-    if path.is_dir() or path.name.endswith(irc.LOG_SUFFIX):
-        dataset = irc.read_logs(path, seat)
-    elif seat:
-        raise DatasetError(f"{path}: seat is only for IRC logs. For other chats, name the bot with bot_name.")
-    else:
-        dataset = _read_file(path, date_order, channel)
+    with opened(path) as files:
+        found = formats.format_of(files)
+        if hints.seat and found is not formats.IRC:
+            raise DatasetError(
+                f"{path}: seat is only for IRC logs. For other chats, name the bot with bot_name."
+            )
+        dataset = found.read(files, hints)
     dataset.path = path
-    return dataset
+    return dataset, found.is_an_archive
 
 
-def _read_file(path: Path, date_order: DateOrder | None, channel: str | None) -> Dataset:
-    suffix = path.suffix.lower()
-    if suffix in jsonl.SUFFIXES:
-        reader = jsonl.Reader(path)
-        dataset = assemble(with_progress(reader, "Reading"), reader.header, str(path))
-        dataset.warnings += tuple(reader.misspelt.values())
-        return dataset
-    if suffix in (".txt", ".zip"):
-        return read_export(path, date_order=date_order)
-    if suffix in SPREADSHEET_SUFFIXES:
-        return table.read_csv(path, date_order=date_order, channel=channel)
-    raise DatasetError(
-        f"{path}: is not a kind of file that can be read. Give .jsonl, .txt, .zip, .csv or .tsv."
-    )
+def _labels_beside(chat: Path) -> Path | None:
+    path = beside(chat)
+    return path if os.path.isfile(path) else None  # noqa: PTH113  Path.is_file raises on a name too long

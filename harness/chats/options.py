@@ -1,22 +1,24 @@
-"""Supplying what a file lacks, such as who the bot is, and cutting a chat to a span of time."""
+"""Supplying the numbers that an export lacks, and cutting a chat to a span of time."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import replace
 from datetime import date, datetime, time
 
+from harness.chats.bot import with_bot as with_bot
 from harness.chats.dataset import Dataset
 from harness.errors import DatasetError
-from harness.messages import Message, typed_number
+from harness.messages import DEFAULT_CHANNEL, Message, typed_number
 from harness.wording import listed
 
 Moment = str | date | datetime
 
-_GROUP_ID = re.compile(r"(?P<bare>[0-9-]+)|(?P<id>\S+)@g\.us", re.IGNORECASE)
-
 
 def with_numbers(dataset: Dataset, numbers: Mapping[str, str]) -> Dataset:
     """Give numbers to the senders and taps that are known only by name."""
+    if dataset.channel != DEFAULT_CHANNEL:
+        raise DatasetError(
+            f"{dataset.name}: numbers are only for WhatsApp, whose export has names in their place."
+        )
     known = {
         name.strip().casefold(): typed_number(number, f"The number for {name}")
         for name, number in numbers.items()
@@ -25,9 +27,14 @@ def with_numbers(dataset: Dataset, numbers: Mapping[str, str]) -> Dataset:
     def renumbered(message: Message) -> Message:
         sender = known.get(message.sender.casefold(), message.sender)
         taps = tuple(known.get(tap.casefold(), tap) for tap in message.mentions)
-        if (sender, taps) == (message.sender, message.mentions):
+        quote = message.quote
+        if quote and quote.sender.casefold() in known:
+            quote = replace(quote, sender=known[quote.sender.casefold()])
+        if (sender, taps, quote) == (message.sender, message.mentions, message.quote):
             return message
-        return replace(message, sender=sender, name=message.shown_sender, mentions=taps, raw=None)
+        return replace(
+            message, sender=sender, name=message.shown_sender, mentions=taps, quote=quote, raw=None
+        )
 
     present = {who.casefold() for message in dataset.records for who in (message.sender, *message.mentions)}
     unused = [name for name in numbers if name.strip().casefold() not in present]
@@ -37,45 +44,17 @@ def with_numbers(dataset: Dataset, numbers: Mapping[str, str]) -> Dataset:
     return dataset.derive([renumbered(message) for message in dataset.records], warnings=warnings)
 
 
-def with_bot(dataset: Dataset, name: str | None, number: str | None) -> Dataset:
-    """Say who the bot is. Lines that show its name, or in an export its number, become the agent's own."""
-    bot = dataset.header.bot
-    bot = replace(
-        bot, name=name or bot.name, number=typed_number(number, "bot_number") if number else bot.number
+def bots_number(numbers: Mapping[str, str], name: str | None, given: str | None) -> str | None:
+    """The bot's number may be given among the others, which turns its taps into taps of that number."""
+    listed_as = (
+        number for who, number in numbers.items() if who.strip().casefold() == (name or "").strip().casefold()
     )
-    shown_number = bot.number if dataset.header.from_export else None
-    shown_as = {who.strip().casefold() for who in (name, shown_number) if who and who.strip()}
-    records = [
-        replace(message, by_agent=True)
-        if message.sender.casefold() in shown_as or (message.name or "").casefold() in shown_as
-        else message
-        for message in dataset.records
-    ]
-    warnings = []
-    if name and dataset.header.from_export and not any(message.by_agent for message in records):
-        senders = dict.fromkeys(message.shown_sender for message in records)
-        warnings.append(
-            f"No line is by {name}. If the bot is in this chat, it is one of {listed(senders, 12)}."
-        )
-    return dataset.derive(records, replace(dataset.header, bot=bot), warnings)
-
-
-def with_group(dataset: Dataset, group: str) -> Dataset:
-    """Give the dataset's one chat its WhatsApp id."""
-    chats = list(dict.fromkeys(message.chat for message in dataset.records))
-    if len(chats) > 1:
-        raise DatasetError(f"{dataset.name}: group= names one chat, but there are several: {listed(chats)}.")
-    typed = _GROUP_ID.fullmatch(str(group).strip())
-    if typed is None:
+    number = next(listed_as, None)
+    if number and given and typed_number(number, "numbers") != typed_number(given, "bot_number"):
         raise DatasetError(
-            f"group is {group!r}. Give the group's id, like 120363000000000001@g.us, and not its name. "
-            "It is a key of channels.whatsapp.groups, or in the gateway's log."
+            f"{name} is given two numbers: {given} as the bot's, and {number} among the others."
         )
-    group = f"{typed['bare'] or typed['id']}@g.us"
-    known = dataset.header.groups.get(chats[0]) if chats else None
-    groups = {group: known} if known else {}
-    records = [replace(message, chat=group, raw=None) for message in dataset.records]
-    return dataset.derive(records, replace(dataset.header, groups=groups))
+    return given or number
 
 
 def between(dataset: Dataset, since: Moment | None, until: Moment | None) -> Dataset:

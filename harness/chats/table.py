@@ -1,5 +1,6 @@
 """A chat as a table, in a CSV file or a DataFrame: a row for each message, a column for each field."""
 
+import re
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -9,14 +10,15 @@ import numpy as np
 import pandas as pd
 
 from harness.chats import cells
-from harness.chats.assembly import assemble
+from harness.chats.assembly import assemble, with_channel
 from harness.chats.dataset import Dataset
 from harness.chats.dates import DateOrder
-from harness.chats.delimited import check_distinct, column_names, read_rows, unguard
+from harness.chats.delimited import SPREADSHEET_SUFFIXES, check_distinct, column_names, read_rows, unguard
 from harness.chats.jsonl import HEADER_COLUMN, header_from
+from harness.chats.source import Hints, Source
 from harness.chats.time_column import read_times, with_date
 from harness.errors import DatasetError
-from harness.messages import DEFAULT_CHANNEL, Group, Header, Media, Message, Quote, phone_number
+from harness.messages import DEFAULT_CHANNEL, Header, Media, Message, Quote, phone_number
 from harness.spelling import within_edits
 
 Row = Mapping[str, object]
@@ -35,6 +37,20 @@ _ALIASES = {
     for alias in aliases
 }
 _IN_A_FRAME = "DataFrame"
+
+
+def recognises(source: Source) -> bool:
+    """By its name, or else by its first line, as when a spreadsheet saved it as tab-separated text."""
+    if not source.is_one_file:
+        return False
+    first_line = source.members[0].opening.decode(errors="replace").lstrip().partition("\n")[0]
+    names = column_names(re.split("[,;\t|]", first_line), _ALIASES)
+    has_header = any(set(required).issubset(names) for required in _REQUIRED) and ": " not in first_line
+    return has_header or source.path.suffix.lower() in SPREADSHEET_SUFFIXES
+
+
+def read(source: Source, hints: Hints) -> Dataset:
+    return read_csv(source.path, date_order=hints.date_order, channel=hints.channel)
 
 
 def read_csv(path: Path, *, date_order: DateOrder | None = None, channel: str | None = None) -> Dataset:
@@ -86,9 +102,7 @@ def _read_table(
     times = read_times(time_cells, date_order, lambda index: f"{where}, {unit} {numbers[index]}")
     for message, time in zip(messages, times, strict=True):
         message.time = time
-    if channel and header.channel == DEFAULT_CHANNEL != channel:  # nothing in a table says what is a group
-        groups = {message.chat: Group() for message in messages}
-        header = replace(header, channel=channel, groups=groups | header.groups)
+    header = with_channel(header, channel, messages)
     if header.channel == DEFAULT_CHANNEL:
         _restore_pluses(messages)
     warnings = _misspellings(row.keys(), where)

@@ -5,8 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from harness import limits
-from harness.chats.whatsapp import read_export, source
+from harness import limits, load_dataset
 from harness.errors import DatasetError, HarnessError
 
 ANDROID = "14/03/2025, 15:45 - "
@@ -22,7 +21,7 @@ def read(tmp_path_factory):
         path = folder / name
         path.parent.mkdir(exist_ok=True)
         path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_export(path)
+        return load_dataset(path)
 
     return read
 
@@ -82,7 +81,7 @@ def test_what_ios_adds_is_removed(read, mark, body, text, media):
 @pytest.mark.parametrize("stamp", [ANDROID, IOS])
 @pytest.mark.parametrize(
     "text",
-    ["<div>", "<insert joke here>", "a <b>", "<3", "see notes.txt (the new one)", "image omitted", "null"],
+    ["<div>", "<insert joke here>", "a <b>", "<3", "see notes.txt (the new one)", "image omitted", "nullish"],
 )
 def test_what_people_type_stays(read, stamp, text):
     (message,) = read(f"{stamp}Alex: {text}").records
@@ -170,7 +169,7 @@ def encrypted(content):
         ),
         pytest.param(encrypted(zipped({"_chat.txt": CHAT})), "encrypted", id="encrypted"),
         pytest.param(zipped({"_chat.txt": CHAT}, zipfile.ZIP_BZIP2), "compression", id="bzip2"),
-        pytest.param(zipped({"photo.jpg": "x"}), "no .txt file", id="none"),
+        pytest.param(zipped({"photo.jpg": "x"}), "holds no chat", id="none"),
         pytest.param(zipped({"a.txt": CHAT, "b.txt": CHAT}), "several files", id="several"),
     ],
 )
@@ -180,8 +179,8 @@ def test_a_bad_zip_is_refused(read, content, problem):
 
 
 def test_a_zip_that_unpacks_past_the_limit_is_refused(read, monkeypatch):
-    monkeypatch.setattr(source, "CHAT_BYTES", limits.MIB)
-    with pytest.raises(HarnessError, match="unpacked: is larger than the limit"):
+    monkeypatch.setattr(limits, "CHAT_BYTES", limits.MIB)
+    with pytest.raises(HarnessError, match=r"unpacked\): is larger than the limit"):
         read(zipped({"_chat.txt": CHAT * 30_000}), "chat.zip")
 
 

@@ -5,7 +5,7 @@ import pytest
 from babel import Locale
 from babel.dates import format_date, format_time
 
-from harness.chats.whatsapp import read_export
+from harness import load_dataset
 from harness.errors import DatasetError
 
 LOCALES = (
@@ -22,7 +22,7 @@ def read(tmp_path):
     def read(*lines, **options):
         path = tmp_path / "chat.txt"
         path.write_text("\n".join(lines), encoding="utf-8")
-        return read_export(path, **options)
+        return load_dataset(path, **options)
 
     return read
 

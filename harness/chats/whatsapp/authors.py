@@ -8,6 +8,7 @@ _LONGEST_NAME = 100  # a group's subject, which iOS shows as the author of notic
 
 QUOTED = re.compile(r"""["“„”«»「『][^"“„”«»」』\n]{0,200}["“”«»」』]|(?<!\S)['‘‚][^\n]{0,200}?['’‘](?!\w)""")
 _AUTHOR = re.compile(rf"([^\n]{{1,{_LONGEST_NAME}}}?):(?:[ \u00a0]|(?=\n)|\Z)")
+_UNSPACED_AUTHOR = re.compile(rf"(?!- )[^\n:{LEFT_TO_RIGHT}]{{1,40}}:(?![\s/]|(?<=\d:)\d\d)")
 _QUOTE_MARK = re.compile("[\"“„”«»「『'‘‚]")
 
 
@@ -19,6 +20,12 @@ def split_author(entry: str, group: str | None) -> tuple[str, str]:
     if match is None or (_QUOTE_MARK.search(match[1]) and _is_quoted(entry, match.end(1))):
         return "", entry
     return match[1], entry[match.end() :]
+
+
+def lacks_space(notice: str) -> bool:
+    """Whether what was taken for a notice may be a message, as "Ben:hello" is. Links and times are not."""
+    found = _UNSPACED_AUTHOR.match(notice)
+    return bool(found and not _is_quoted(notice, found.end() - 1))
 
 
 def _is_quoted(entry: str, colon: int) -> bool:

@@ -13,7 +13,7 @@ from typing import NamedTuple, cast
 from harness.chats.dates import DateOrder, Numbers, read_dates
 from harness.chats.locale_words import DayPeriod, find_day_periods, hour_of_day
 from harness.chats.plain_text import line_at
-from harness.chats.whatsapp.source import Source
+from harness.chats.whatsapp.source import ExportText
 from harness.chats.whatsapp.stamps import StampForm
 from harness.errors import DatasetError
 
@@ -28,7 +28,9 @@ class Entries(NamedTuple):
     texts: list[str]  # all from one stamp to the next: "Alex: Morning all", or a notice
 
 
-def read_entries(source: Source, form: StampForm, date_order: DateOrder | None) -> tuple[Entries, list[str]]:
+def read_entries(
+    source: ExportText, form: StampForm, date_order: DateOrder | None
+) -> tuple[Entries, list[str]]:
     """The entries, and warnings about lines that may have been meant as more."""
 
     def place(index: int) -> str:

@@ -44,7 +44,7 @@ def android_media(body: str, notes: frozenset[str]) -> tuple[Media, str] | None:
     first_line, _, caption = body.partition("\n")
     first_line = comparable(first_line).strip()
     if (angled := _IN_ANGLES.fullmatch(first_line)) and _is_placeholder(angled[1]):
-        return _kind_of_phrase(angled[1]), caption
+        return kind_of_phrase(angled[1]), caption
     if attached := _FILE_AND_NOTE.fullmatch(first_line):
         name, note = attached.groups()
         if note in notes or _FILE_ATTACHED.search(note):
@@ -67,7 +67,7 @@ def ios_media(body: str, *, stamp_is_marked: bool) -> tuple[Media, str] | None:
     elif (found := _IOS_PHRASE.search(body)) and (
         _OMITTED.search(comparable(found[1])) or (stamp_is_marked and found[0].startswith(LEFT_TO_RIGHT))
     ):
-        kind = _kind_of_phrase(comparable(found[1]))
+        kind = kind_of_phrase(comparable(found[1]))
     else:
         return None
     before, after = body[: found.start()], body[found.end() :]
@@ -76,7 +76,7 @@ def ios_media(body: str, *, stamp_is_marked: bool) -> tuple[Media, str] | None:
     return kind, before + after
 
 
-def _kind_of_phrase(phrase: str) -> Media:
+def kind_of_phrase(phrase: str) -> Media:
     return next((kind for kind, stems in _KINDS.items() if stems.search(phrase)), "image")
 
 

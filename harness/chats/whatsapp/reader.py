@@ -1,15 +1,17 @@
 """From an export's file to a `Dataset`."""
 
 from hashlib import blake2b
-from pathlib import Path
 
+from harness.chats.assembly import assemble
 from harness.chats.dataset import Dataset
-from harness.chats.dates import DateOrder
-from harness.chats.whatsapp.authors import ios_notice_author, shown_name, split_author
+from harness.chats.plain_text import line_at
+from harness.chats.source import Hints, Source
+from harness.chats.whatsapp.authors import ios_notice_author, lacks_space, shown_name, split_author
 from harness.chats.whatsapp.content import is_plain, read_content
 from harness.chats.whatsapp.entries import Entries, read_entries
 from harness.chats.whatsapp.media import attachment_notes
-from harness.chats.whatsapp.source import read_source
+from harness.chats.whatsapp.placeholders import remove_placeholders
+from harness.chats.whatsapp.source import ExportText, read_text
 from harness.chats.whatsapp.stamps import find_stamp_form
 from harness.chats.whatsapp.subject import subject_in_notices, subject_in_titles
 from harness.chats.whatsapp.taps import read_taps
@@ -19,28 +21,29 @@ from harness.messages import UNKNOWN_GROUP, Group, Header, Message, phone_number
 _ID_BYTES = 5
 
 
-def read_export(path: Path, *, date_order: DateOrder | None = None) -> Dataset:
-    """Read a .txt or .zip export. `date_order` is needed only where the file's dates can't show it."""
-    source = read_source(path)
+def read(files: Source, hints: Hints) -> Dataset:
+    source = read_text(files)
     form = find_stamp_form(source.text)
     if form is None:
         raise DatasetError(
             f"{source.where}: has no line like '14/03/2025, 15:45 - Alex: Hello', so it is not a WhatsApp "
             "export, or one with no messages. Use 'Export chat' on the phone."
         )
-    entries, warnings = read_entries(source, form, date_order)
+    entries, warnings = read_entries(source, form, hints.date_order)
     # iOS opens with a notice about encryption, in the name of the group.
     group = ios_notice_author(entries.stamps[0], entries.texts[0]) if form.from_ios else None
     messages, notices = _read_messages(entries, group, form.from_ios, attachment_notes(source.text))
     if not messages:
         raise DatasetError(f"{source.where}: has only WhatsApp's own notices, and no messages.")
     _give_ids(messages)
+    remove_placeholders(messages, in_brackets=form.from_ios)
+    warnings += source.warnings + _unspaced(source, notices, messages)
 
     titled = subject_in_titles(source.titles)
     subject = titled or _unless_a_member(group, messages) or subject_in_notices(notices)
     groups = {UNKNOWN_GROUP: Group(subject=subject)} if subject else {}
     header = Header(name=titled or source.titles[0], groups=groups, from_export=True)
-    return Dataset(messages, header, warnings=warnings)
+    return assemble(enumerate(messages, 1), header, source.where, unit="message", warnings=warnings)
 
 
 def _read_messages(
@@ -54,7 +57,8 @@ def _read_messages(
         if not colon or author not in known:
             author, body = split_author(entry, group)
             name = shown_name(author)
-            if not name:
+            # The desktop app starts a notice with a dash, where an iPhone would name the group.
+            if not name or (from_ios and not group and entry.startswith("- ")):
                 notices.append(entry)
                 continue
             known[author] = name, phone_number(name) or name
@@ -69,6 +73,21 @@ def _read_messages(
             message.text, message.mentions, message.tap_spans = read_taps(written)
         messages.append(message)
     return messages, notices
+
+
+def _unspaced(source: ExportText, notices: list[str], messages: list[Message]) -> list[str]:
+    """A warning about lines such as "Ben:hello", which pass for notices or give a wrong sender."""
+    names = {message.name or "" for message in messages}
+    lost = [notice for notice in notices if lacks_space(notice)]
+    known = names | {notice.partition(":")[0] for notice in lost}
+    misread = [name for name in names if ":" in name and name.partition(":")[0] in known]
+    if not lost and not misread:
+        return []
+    line = line_at(source.text, source.text.find((lost or sorted(misread))[0]))
+    return [
+        f"{source.where}, line {line}: has no space after the sender's colon. Such lines "
+        f"({len(lost) + len(misread):,} in all) were skipped or given a wrong sender. Add the spaces."
+    ]
 
 
 def _give_ids(messages: list[Message]) -> None:

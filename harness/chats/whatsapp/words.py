@@ -82,3 +82,17 @@ MEDIA_KINDS: dict[Media, str] = {
 
 # In a file's name: WhatsApp Chat with Hall crew
 CHAT_WITH = "-|with|mit|con|com|avec|met|med|amb|cu|dengan|z|s|с|з|με|với|עם|مع"
+
+# [Forwarded], as the web and desktop apps put it before a text
+FORWARDED = (
+    "Forwarded|Forwarded many times|Weitergeleitet|Reenviado|Transféré|Encaminhada|Inoltrato|Doorgestuurd"
+)
+
+# Whole messages: one that the phone couldn't decrypt yet, or a call.
+NO_CONTENT = (
+    r"Waiting for this message(?:\. This may take a while)?|Missed voice call|Missed video call|"
+    r"Missed group voice call|Missed group video call|"
+    r"Warte auf diese Nachricht(?:\..{1,40})?|Esperando este mensaje(?:\..{1,40})?|"
+    r"Esperando el mensaje(?:\..{1,40})?|En attente de ce message(?:\..{1,50})?|"
+    r"Aguardando mensagem(?:\..{1,50})?|Aguardando esta mensagem(?:\..{1,50})?"
+)
