@@ -23,3 +23,10 @@ def test_the_sample_labels_fit_the_sample_export():
     dataset = harness.load_dataset("choir", labels="choir-labels")
     assert dataset.warnings == ()
     assert len(dataset.needs) >= 30
+
+
+def test_the_telegram_chat_has_topics_and_model_labels():
+    dataset = harness.load_dataset("makers")
+    assert (dataset.channel, dataset.header.labels_by, dataset.warnings) == ("telegram", "model", ())
+    assert {message.thread for message in dataset.records} == {None, "3", "5", "8"}
+    assert len(dataset.needs) >= 8
