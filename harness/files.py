@@ -1,9 +1,11 @@
 """Reading and writing the user's files: limits, plain errors, and no half-written output."""
 
 import os
+import shutil
 import uuid
+import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext, suppress
 from functools import partial
 from pathlib import Path
 from typing import TextIO
@@ -12,6 +14,8 @@ from harness.errors import DatasetError, HarnessError
 from harness.limits import LINE_LENGTH, MIB
 
 StrPath = str | os.PathLike[str]
+
+_LOCK_SECONDS = 60
 
 
 def user_path(path: StrPath) -> Path:
@@ -70,15 +74,59 @@ def read_lines(path: Path, limit: int) -> Iterator[tuple[int, str]]:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Give a draft to write to, which takes the place of `path` only if all goes well."""
-    draft = path.parent / f".{uuid.uuid4().hex}.draft"
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
+    """Give a draft to write to, which takes the place of `path` only if all goes well.
+
+    The file keeps its permissions, and a symbolic link keeps pointing at it. Drafts of it that a killed
+    process left are removed.
+    """
+    with _explaining_failure(path):
+        target = _followed(path)
+        if target.exists() and not target.is_file():
+            raise HarnessError(f"{path}: can't be written, since it is a folder or a device. Name a file.")
+        tag = f"{zlib.crc32(os.fsencode(target.name)):08x}"  # the name itself may leave no room for more
+        earlier = list(target.parent.glob(f".{tag}-*.draft"))
+        draft = target.with_name(f".{tag}-{uuid.uuid4().hex}.draft")
         try:
+            draft.touch()
+            if target.exists():
+                shutil.copymode(target, draft)
             yield draft
-            draft.replace(path)
+            # A draft is gone only if a rival write of the same file has finished, and so has won.
+            with suppress(FileNotFoundError) if target.exists() else nullcontext():
+                draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
+    for abandoned in earlier:
+        with suppress(OSError):
+            abandoned.unlink()
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """Keep other processes and threads out while a file is read, changed and written back."""
+    from filelock import FileLock, Timeout  # it imports asyncio, which would slow every command's start
+
+    with _explaining_failure(path):
+        target = _followed(path)
+        try:
+            lock = FileLock(target.with_name(f".{target.name}.lock")).acquire(_LOCK_SECONDS, 0.005)
+        except Timeout:
+            raise HarnessError(f"{path}: another program has been saving it for too long.") from None
+    with lock:
+        yield
+
+
+def _followed(path: Path) -> Path:
+    """The file that a path leads to, in a folder that exists."""
+    target = Path(os.path.realpath(path))
+    target.parent.mkdir(parents=True, exist_ok=True)
+    return target
+
+
+@contextmanager
+def _explaining_failure(path: Path) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         raise HarnessError(f"{path}: can't be written ({error.strerror}).") from None
 
