@@ -1,30 +1,33 @@
-"""Choosing which messages to label, so that a few hundred labels give honest scores.
+"""Labelling a sample of a chat, so that a few hundred labels give honest scores."""
 
-Labelling only the likely pings would hide the misses. So the chat is split into strata, each is sampled at
-random, and a label is weighted by how many messages of its stratum it stands for.
-"""
-
-import hashlib
-import math
-from collections import Counter, defaultdict
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from harness import bundled
 from harness.analysis.patterns import editable_patterns
-from harness.analysis.words import NameFinder, bot_names
-from harness.chats import labels as label_files
+from harness.analysis.strata import Strata, draw_strata
 from harness.chats.dataset import Dataset
-from harness.chats.labels import Label, LabelSet
+from harness.chats.labels import Label, LabelSet, beside, read_labels, sample, with_labels
+from harness.chats.labels.fingerprints import MessageFinder
+from harness.chats.labels.label import VERSION
+from harness.chats.labels.placing import Placement, pinned, place
+from harness.chats.labels.sheets import write_sheet
+from harness.chats.labels.storage import write_labels
 from harness.chats.loading import DatasetSource, load_dataset
 from harness.config import ConfigSource
 from harness.errors import HarnessError
-from harness.files import StrPath, user_path
+from harness.files import StrPath, locked, user_path
 from harness.runs.replayer import Replayer
 
-# Each stratum's share of the labels. Misses hide in the last two, so they get the most.
-SHARES = {"matches": 0.25, "near misses": 0.1, "next to the agent": 0.35, "the rest": 0.3}
-_LINES_AFTER_THE_AGENT = 3
+
+@dataclass(frozen=True)
+class Imported:
+    """What became of a sheet's labels."""
+
+    saved: int
+    moved: int  # of those saved: their message has another id now
+    lost: list[str]  # the sheet's ids for the others
+    lost_needs: int
 
 
 class Labelling:
@@ -40,121 +43,140 @@ class Labelling:
     ) -> None:
         dataset = load_dataset(dataset)
         self.path = _labels_path(dataset, path)
-        replayer = Replayer(dataset, config, profile)
-        self.dataset, self.profile = replayer.dataset, replayer.profile.name
-        self._keys = label_files.keys_of(self.dataset)
-        saved = self.saved()
-        # Strata drawn anew from a changed config would misplace the labels given so far.
-        self._patterns = editable_patterns(replayer) if saved.patterns is None else saved.patterns
-        self.stratum_of = self._stratify(replayer, saved)
-        self.order = _interleaved(self._shuffled(seed))
+        self.replayer = Replayer(dataset, config, profile)
+        self.dataset = self.replayer.dataset
+        self._finder, self._seed = MessageFinder(self.dataset), seed
+        self._own = {
+            seq: replace(
+                self._named(seq), addressed=line.addressed, should_reply=line.should_reply, needs=line.needs
+            )
+            for seq, line in enumerate(self.dataset.records)
+            if (line.addressed, line.should_reply, line.needs) != (None, None, None)
+        }
+        self._draw(self.saved())
+        is_applied = self.path.name in (self.dataset.header.labels_by or "")
+        about_labels = () if is_applied else self.labelled_dataset().warnings
+        self.caveats = list(dict.fromkeys([*self.replayer.warnings(self._result), *about_labels]))
 
     @property
     def loads_with_chat(self) -> bool:
         """Whether `load_dataset` finds the labels without being told where they are."""
-        return self.dataset.path is not None and self.path.resolve() == label_files.beside(self.dataset.path)
+        chat = self.dataset.path
+        return chat is not None and self.path.resolve() == beside(chat).resolve()
+
+    @property
+    def sizes(self) -> dict[str, int]:
+        """How many messages each stratum holds."""
+        return self._strata.sizes
 
     def saved(self) -> LabelSet:
-        return label_files.read_labels(self.path) if self.path.exists() else LabelSet(label_files.VERSION)
+        return read_labels(self.path) if self.path.exists() else LabelSet(VERSION)
 
     def labels(self) -> dict[int, Label]:
-        """The saved labels, by `seq`."""
-        by_key = {label.key: label for label in self.saved().labels}
-        return {seq: by_key[key] for seq, key in enumerate(self._keys) if key in by_key}
+        """The saved labels by `seq`, in the order in which they were first given."""
+        return place(self.saved(), self._finder).found
+
+    def every_label(self, saved: dict[int, Label]) -> dict[int, Label]:
+        """The chat's own labels and then the saved ones, each as `with_own` gives it."""
+        own = {seq: label for seq, label in self._own.items() if seq not in saved}
+        return own | {seq: self.with_own(seq, label) for seq, label in saved.items()}
+
+    def with_own(self, seq: int, label: Label) -> Label:
+        """The label, with what it leaves open filled in from the chat's own."""
+        return label.over(self._own.get(seq, label))
 
     def blank(self, seq: int) -> Label:
-        chat, message_id = self._keys[seq]
-        return Label(message_id, chat, stratum=self.stratum_of.get(seq))
+        return replace(self._named(seq), stratum=self._strata.of.get(seq))
 
     def save(self, *labels: Label) -> None:
-        saved = self.saved()  # read again, since another widget may have added to it
-        saved.put(*labels)
-        saved.strata, saved.patterns = self.sizes(saved), self._patterns
-        label_files.write_labels(saved, self.path)
-
-    def sizes(self, saved: LabelSet) -> dict[str, int]:
-        """Strata never shrink: labels given on a whole chat still stand for it while a part of it is open."""
-        counts = Counter(self.stratum_of.values())
-        return {stratum: max(counts[stratum], saved.strata.get(stratum, 0)) for stratum in SHARES}
+        """Put these labels in place of any on the same messages. One with no answer only removes."""
+        by_seq = {self._finder.with_id(label.id, label.chat)[0]: label for label in labels}
+        with locked(self.path):
+            self._save(by_seq, self.saved())
 
     def labelled_dataset(self) -> Dataset:
-        return label_files.with_labels(self.dataset, self.saved(), self.path)
+        return with_labels(self.dataset, self.saved(), self.path)
 
     def export_sheet(self, path: StrPath, size: int) -> int:
-        """Write a CSV of the labels so far, topped up to `size` rows with messages still to label."""
+        """Write the labels so far, topped up to `size` rows with messages still to label."""
         sheet = user_path(path)
         if sheet.exists():
             raise HarnessError(f"{sheet}: exists, and may hold labels. Choose another name, or remove it.")
         rows = self.labels()
         # Every stratum gets a row, so that the sheet alone shows which of them have no label.
+        shown = {label.stratum for label in rows.values()}
         for seq in self.order:
-            if len(rows) >= max(size, len(SHARES)):
-                break
-            rows.setdefault(seq, self.blank(seq))
+            if len(rows) < size or self._strata.of[seq] not in shown:
+                shown.add(rows.setdefault(seq, self.blank(seq)).stratum)
         if not rows:
             raise HarnessError(f"{self.dataset.name}: has no message that still needs a label.")
-        label_files.write_sheet(self.dataset, rows, self.sizes(self.saved()), sheet)
+        write_sheet(self.dataset, rows, self.sizes, self._patterns, sheet)
+        if self.path.exists():
+            self.save()  # notes what the new rows were drawn from, in case the chat grows meanwhile
         return len(rows)
 
-    def import_sheet(self, path: StrPath) -> int:
-        """Add the labels of a CSV to the labels file."""
-        labels = label_files.read_labels(user_path(path)).labels
-        seq_of, earlier = {key: seq for seq, key in enumerate(self._keys)}, self.labels()
-        merged = []
-        for label in labels:
-            if (seq := seq_of.get(label.key)) is None:
-                problem = f"{self.dataset.name} has no message {label.id!r}"
-                raise HarnessError(f"{path}: {problem}. Is it this chat's?")
-            placed = replace(label, stratum=label.stratum and self.stratum_of.get(seq))
-            merged.append(placed.over(earlier.get(seq, placed)))
-        self.save(*merged)
-        return len(labels)
+    def import_sheet(self, path: StrPath) -> Imported:
+        """Add the labels of a sheet, or of another labels file."""
+        sheet = read_labels(user_path(path))
+        placement = place(sheet, self._finder)
+        if placement.lost and not placement.found:
+            problem = f"{self.dataset.name} has no message {placement.lost[0].id!r} as it is shown there"
+            raise HarnessError(f"{path}: {problem}, nor any of the others. Is it this chat's?")
+        with locked(self.path):
+            saved = self.saved()
+            if not saved.strata:  # the sheet's sample may be of a smaller chat
+                self._draw(sheet)
+                saved.population = self._population
+            earlier, merged = place(saved, self._finder).found, {}
+            for seq, label in placement.found.items():
+                drawn = replace(label, stratum=label.stratum and self._strata.of.get(seq))
+                merged[seq] = drawn.over(earlier.get(seq, drawn))
+            self._save(merged, saved)
+        moved = sum(label.id != placement.stored[seq].id for seq, label in placement.found.items())
+        return Imported(len(merged), moved, [label.id for label in placement.lost], placement.lost_needs)
 
-    def _stratify(self, replayer: Replayer, saved: LabelSet) -> dict[int, str]:
-        result = replayer.play(mention_patterns=self._patterns, activation="mention")
-        names = bot_names(result)
-        finder = NameFinder(names)
-        sampled = {label.key: label.stratum for label in saved.labels if label.stratum}
-        unsampled = {label.key for label in saved.labels} - sampled.keys()
-        skipped = result.has_outcome("command") | result.has_reason(
-            "broadcast", "duplicate", "no_body", "own_message", "activation_not_owner"
-        )
-        since_agent: dict[str, float] = defaultdict(lambda: math.inf)
-        strata = {}
-        for seq, message in enumerate(self.dataset.records):
-            distance = since_agent[message.chat] = 0 if message.by_agent else since_agent[message.chat] + 1
-            key, text = self._keys[seq], message.text.lower()
-            if key in sampled:
-                strata[seq] = sampled[key]
-            elif skipped[seq] or message.heartbeat or message.addressed is not None or key in unsampled:
-                continue  # a label that wasn't sampled stands for itself alone
-            elif seq in result.record.pings:
-                strata[seq] = "matches"
-            elif any(name in text for name in names) or finder.near_words(text):
-                strata[seq] = "near misses"
-            else:
-                strata[seq] = "next to the agent" if distance <= _LINES_AFTER_THE_AGENT else "the rest"
-            # Where the agent's lines aren't recorded, it spoke after each ping.
-            if seq in result.record.pings and not result.record.agent_lines:
-                since_agent[message.chat] = 0
-        return strata
+    def _named(self, seq: int) -> Label:
+        chat, message_id = self._finder.key(seq)
+        return Label(message_id, chat)
 
-    def _shuffled(self, seed: int) -> dict[str, list[int]]:
-        """Ordered by a hash of the id, so that the order survives a restart and a later export."""
-        shuffled: dict[str, list[int]] = {stratum: [] for stratum in SHARES}
-        for seq in sorted(
-            self.stratum_of, key=lambda seq: hashlib.sha256(f"{seed}{self._keys[seq]}".encode()).digest()
-        ):
-            shuffled.setdefault(self.stratum_of[seq], []).append(seq)
-        return shuffled
+    def _draw(self, saved: LabelSet) -> None:
+        # Strata drawn anew from a changed config would misplace the labels given so far.
+        self._patterns = editable_patterns(self.replayer) if saved.patterns is None else saved.patterns
+        self._result = self.replayer.play(mention_patterns=self._patterns, activation="mention")
+        placement = place(saved, self._finder)
+        self._strata = draw_strata(self._result, saved, placement)
+        self._population = saved.population
+        self._stored_strata: Strata | None = None
+        self.order = self._strata.order(self._finder, placement.found, self._seed)
 
+    def _save(self, labels: dict[int, Label], saved: LabelSet) -> None:
+        if saved.population != self._population:  # another program has drawn from the chat meanwhile
+            self._draw(saved)
+        placement = place(saved, self._finder)
+        lost = self._part_strata(labels, placement)
+        kept = {
+            seq: label if label.fingerprint else pinned(placement.found[seq], seq, self._finder)
+            for seq, label in placement.stored.items()
+        }
+        kept |= {seq: pinned(label, seq, self._finder) for seq, label in labels.items()}
+        sizes = self.sizes
+        if self._stored_strata is not self._strata:
+            here = [
+                (sample.mark(line), self._strata.of.get(seq)) for seq, line in enumerate(self.dataset.records)
+            ]
+            self._population = sample.packed([*here, *self._strata.absent], sizes)
+            self._stored_strata = self._strata
+        given = [*lost, *(label for label in kept.values() if label.answers)]
+        write_labels(LabelSet(VERSION, given, sizes, self._patterns, self._population), self.path)
 
-def _interleaved(strata: dict[str, list[int]]) -> list[int]:
-    """Wherever labelling stops, each stratum has had about its share."""
-    due = {
-        seq: place / SHARES.get(name, 1) for name, seqs in strata.items() for place, seq in enumerate(seqs)
-    }
-    return sorted(due, key=due.__getitem__)
+    def _part_strata(self, labels: dict[int, Label], placement: Placement) -> list[Label]:
+        """Gives the lost labels, which are kept in case their messages come back, and go where those go."""
+        lost = placement.lost
+        drawn = (label.stratum for seq, label in labels.items() if seq not in placement.found)
+        for stratum in dict.fromkeys(filter(None, drawn)):
+            self._strata, apart = self._strata.parted(stratum)
+            lost = [replace(label, stratum=apart) if label.stratum == stratum else label for label in lost]
+        return lost
 
 
 def _labels_path(dataset: Dataset, path: StrPath | None) -> Path:
@@ -164,5 +186,9 @@ def _labels_path(dataset: Dataset, path: StrPath | None) -> Path:
         return user_path(path)
     if dataset.path is None:
         raise HarnessError(f"{dataset.name}: has no file to keep labels beside. Give path= or --labels.")
-    beside = label_files.beside(dataset.path)
-    return Path(beside.name) if bundled.is_bundled(dataset.path) else beside  # never inside the package
+    return kept_with(dataset.path, beside(dataset.path))
+
+
+def kept_with(chat: Path, file: Path) -> Path:
+    """A file that belongs beside a chat goes to the current folder if the chat is inside the package."""
+    return Path(file.name) if bundled.is_bundled(chat) else file

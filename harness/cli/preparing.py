@@ -1,7 +1,7 @@
 """Commands that get files ready: `import`, `labels` and `init`."""
 
 from dataclasses import replace
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
@@ -11,7 +11,10 @@ from harness.cli.flags import CHAT_HELP, Chat, ChatFlags, ConfigFlags, Force, Se
 from harness.cli.terminal import say
 from harness.errors import HarnessError
 from harness.files import replacing, user_path
-from harness.wording import counted
+from harness.wording import counted, listed
+
+if TYPE_CHECKING:
+    from harness.analysis.labelling import Imported
 
 
 @command("import")
@@ -35,26 +38,50 @@ def labels(
     dataset: Chat,
     gateway: ConfigFlags,
     chat: ChatFlags,
-    to_csv: Annotated[str | None, Option(metavar="FILE", help="Write a sheet to fill in.")] = None,
-    from_csv: Annotated[str | None, Option(metavar="FILE", help="Take in a filled sheet.")] = None,
+    to_sheet: Annotated[
+        str | None,
+        Option("--to-sheet", "--to-csv", metavar="FILE", help="Write a sheet to fill in: .xlsx or .csv."),
+    ] = None,
+    from_sheet: Annotated[
+        str | None, Option("--from-sheet", "--from-csv", metavar="FILE", help="Take in a filled sheet.")
+    ] = None,
     rows: Annotated[int, Option(min=0, help="How many messages the sheet should hold.")] = 200,
     seed: Seed = 0,
 ) -> None:
     """Label a sample of a chat in a spreadsheet."""
     from harness.analysis.labelling import Labelling
 
-    if not (to_csv or from_csv):
-        raise HarnessError("Give --to-csv FILE for a sheet to fill in, then --from-csv FILE to take it in.")
+    if not (to_sheet or from_sheet):
+        raise HarnessError(
+            "Give --to-sheet sheet.xlsx for a sheet to fill in, then --from-sheet to take it in."
+        )
     loaded = replace(chat, labels=None).load(dataset)  # here --labels is where to keep them, and may be new
     labelling = Labelling(loaded, gateway.load(), chat.labels, gateway.profile, seed)
-    if from_csv:
-        say(f"Saved {counted(labelling.import_sheet(from_csv), 'label')} in {labelling.path}.")
+    imported = labelling.import_sheet(from_sheet) if from_sheet else None
+    for caveat in labelling.caveats:
+        say(f"Warning: {caveat}")
+    if imported:
+        say(f"Saved {counted(imported.saved, 'label')} in {labelling.path}.")
+        _say_what_did_not_fit(imported)
         if not labelling.loads_with_chat:
             say("To use them, give that file as --labels.")
-    if to_csv:
-        count = labelling.export_sheet(to_csv, rows)
-        say(f"Wrote {counted(count, 'message')} to {to_csv}.")
+    if to_sheet:
+        count = labelling.export_sheet(to_sheet, rows)
+        say(f"Wrote {counted(count, 'message')} to {to_sheet}.")
         say("Fill in addressed and should_reply with yes or no, and needs with the ids of earlier lines.")
+
+
+def _say_what_did_not_fit(imported: "Imported") -> None:
+    if imported.moved:
+        say(f"The chat has changed: {imported.moved:,} of them followed their message to another id.")
+    if imported.lost:
+        say(
+            f"Warning: {counted(len(imported.lost), 'label')} lost, as no message in the chat matches the "
+            f"sheet's row for {listed(imported.lost)}. The sheet is unchanged."
+        )
+    if imported.lost_needs:
+        needs = counted(imported.lost_needs, "message")
+        say(f"Warning: the needs of {needs} name a line that is not in the chat, and are left out.")
 
 
 @command("init")

@@ -4,7 +4,8 @@ from dataclasses import replace
 import pytest
 
 import harness
-from harness.analysis.labelling import SHARES, Labelling
+from harness.analysis.labelling import Labelling
+from harness.analysis.strata import SHARES
 from harness.chats.labels import LabelSet, with_labels
 from harness.runs.replayer import Replayer
 from harness.runs.scores import score_wakes
@@ -105,7 +106,7 @@ def test_labels_make_the_round_trip_through_a_csv(export, tmp_path):
         writer.writeheader()
         writer.writerows(rows)
     direct = harness.load_dataset(export, labels=sheet)
-    assert labelling.import_sheet(sheet) == 20
+    assert labelling.import_sheet(sheet).saved == 20
     assert harness.load_dataset(export).records == direct.records
     assert (direct.messages["addressed"].sum(), direct.messages["needs"].notna().sum()) == (19, 1)
     with pytest.raises(harness.HarnessError, match="may hold labels"):
@@ -113,7 +114,7 @@ def test_labels_make_the_round_trip_through_a_csv(export, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("content", "cause"), [("{", "not a labels file"), ('{"labels_version": 2}', "version 2")]
+    ("content", "cause"), [("{", "not a labels file"), ('{"labels_version": 3}', "version 3")]
 )
 def test_a_labels_file_that_cannot_be_read_is_never_replaced(export, content, cause):
     labelling = start(export)
@@ -139,7 +140,7 @@ def intervals_holding_the_truth(irc, tmp_path, tries):
             replace(labelling.blank(seq), addressed=truth.records[seq].addressed)
             for seq in labelling.order[:200]
         ]
-        sample = with_labels(blank, LabelSet(1, labels, labelling.sizes(labelling.saved())), labelling.path)
+        sample = with_labels(blank, LabelSet(1, labels, labelling.sizes), labelling.path)
         recall = score_wakes(Replayer(sample, config(), "2026.9").play()).recall
         held += recall.low <= true_recall <= recall.high
     return held

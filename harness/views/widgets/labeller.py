@@ -1,7 +1,9 @@
-"""Label a sample of a chat, one click at a time."""
+"""Label a sample of a chat, one message at a time."""
 
-from collections.abc import Callable
+import math
+import time
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import ipywidgets
@@ -11,20 +13,48 @@ from harness.chats.dataset import Dataset
 from harness.chats.labels import Label
 from harness.chats.loading import DatasetSource
 from harness.config import ConfigSource
+from harness.errors import HarnessError
 from harness.files import StrPath
 from harness.views.blocks import Paragraph
 from harness.views.widgets.bubbles import bubble
-from harness.views.widgets.panel import Display, Panel, button, row
+from harness.views.widgets.keyboard import KeyedPanel, stage
+from harness.views.widgets.label_list import LabelList
+from harness.views.widgets.panel import Display, row
 
 _CONTEXT_LINES = 5
-_QUESTIONS = {"addressed": "Was it meant for the bot?", "should_reply": "Would a good bot answer?"}
+_DOUBLE_CLICK_SECONDS = 0.5
+_QUESTIONS = {  # with the keys for yes and no
+    "addressed": ("Was it meant for the bot?", "yn"),
+    "should_reply": ("Would a good bot answer?", "aq"),
+}
+_NEEDED = "First mark as Needed each earlier line without which the bot could not answer well."
 
 
-class Labeller(Panel):
-    """Shows a message in its context. Each click is saved at once, beside the chat or at `path`.
+class Labeller(KeyedPanel):
+    """Label a random sample of a chat, with the mouse or the keys shown on the buttons.
 
-    Mark any earlier lines that an answer needs, then answer the two questions, which brings the next
-    message. `load_dataset` picks up labels that are beside their chat; `dataset` is the chat with them on.
+    Answering both questions brings the next message. Each answer is saved at once, and any labelled message
+    can be opened again and mended.
+
+    Args:
+        dataset: The chat.
+        config: The gateway's config. Its patterns decide how the sample is drawn.
+        profile: The release to play. By default, the config's own.
+        path: The `.json` file to keep the labels in. By default it is beside the chat, where `load_dataset`
+            finds it.
+        seed: Chooses the sample.
+
+    Attributes:
+        current: The `seq` of the message shown, or None if none is left.
+        dataset: The chat with the labels on it.
+        path: Where the labels are kept.
+
+    Example:
+        >>> import harness
+        >>> labeller = harness.widgets.Labeller("family", "family")
+        >>> labeller.go_to("m5")
+        >>> labeller.dataset.records[labeller.current].id
+        'm5'
     """
 
     def __init__(
@@ -39,52 +69,91 @@ class Labeller(Panel):
         super().__init__()
         self._labelling = Labelling(dataset, config, path, profile, seed)
         self.path = self._labelling.path
-        self.current: int | None = None  # the `seq` of the message shown
-        self._label = Label("")
+        self.current: int | None = None
+        self._opened: int | None = None  # a labelled message that is shown in place of the next to label
+        self._label = Label("")  # as saved, without what the chat itself says
         self._skipped: set[int] = set()
         self._undo_steps: list[tuple[int, Label | None]] = []  # None undoes a skip
+        self._moved_on: tuple[object, float] = None, -math.inf  # by which answer, and when
         self._context_lines = _CONTEXT_LINES
         self._progress, self._message, self._context = Display(), Display(), ipywidgets.VBox()
-        self._rows: list[Any] = []
-        self._context_ids: list[str] = []
+        self._rows: list[Any] = []  # the nearest line's first
 
         self.answers = {
-            (field, answer): self._button(text, self._answer, field, answer)
-            for field in _QUESTIONS
-            for answer, text in ((True, "Yes"), (False, "No"))
+            (field, answer): self._button(text, key, partial(self._answer, field, answer), once=True)
+            for field, (_, keys) in _QUESTIONS.items()
+            for answer, text, key in zip((True, False), ("Yes", "No"), keys, strict=True)
         }
-        self.undo, self.skip = self._button("Undo", self._undo), self._button("Skip", self._skip)
-        self._earlier = self._button("Show earlier lines", self._widen)
-        self._message.layout.margin = "0 0 0 5.7em"  # in line with the context, past its buttons
+        self.undo = self._button("Undo", "u", self._undo)
+        self.skip = self._button("Skip", "s", self._skip, once=True)
+        self.previous = self._button("Previous label", "left", partial(self._step, -1))
+        self.next = self._button("Next label", "right", partial(self._step, 1))
+        self.resume = self._button("Continue labelling", "c", partial(self._show, None))
+        self.labelled = LabelList(
+            self._labelling.dataset, lambda seq: self._refresh(partial(self._show, seq))
+        )
+        self._earlier = self._button("Show earlier lines", "e", self._widen)
+        self._message.layout.margin = "0 0 0 8.3em"  # in line with the context, past its buttons
         questions = [
             row(
-                ipywidgets.Label(text, layout={"width": "15em"}),
-                self.answers[field, True],
-                self.answers[field, False],
+                ipywidgets.Label(text, layout={"width": "13em"}),
+                *(self.answers[field, is_yes] for is_yes in (True, False)),
             )
-            for field, text in _QUESTIONS.items()
+            for field, (text, _) in _QUESTIONS.items()
         ]
+        hint = Display()
+        hint.show([Paragraph(_NEEDED, "aside")])
         self._open(
-            [row(self.undo, self.skip, self._earlier, self._progress)],
-            [*questions, self._context, self._message],
+            [self._progress, row(self.previous, self.next, self.resume, self.labelled)],
+            [
+                stage(self._context, self._message),
+                hint,
+                *questions,
+                row(self.undo, self.skip, self._earlier, self._key_hint),
+            ],
         )
 
     @property
     def dataset(self) -> Dataset:
         return self._labelling.labelled_dataset()
 
-    def _button(self, label: str, action: Callable[..., None], *arguments: Any) -> Any:
-        return button(label, lambda: self._refresh(lambda: action(*arguments)))
+    def go_to(self, message_id: str, chat: str | None = None) -> None:
+        """Show a labelled message, so that its label can be mended.
+
+        Args:
+            message_id: The message's id.
+            chat: Its chat, if several have that id.
+        """
+        seq = self._labelling.dataset.find(message_id, chat)
+        if seq not in self.labelled.seqs:
+            raise HarnessError(f"Message {message_id} has no label to mend. New ones are drawn at random.")
+        self._refresh(partial(self._show, seq))
+
+    def _show(self, seq: int | None) -> None:
+        self._opened, self._moved_on = seq, (None, -math.inf)
+
+    def _step(self, by: int) -> None:
+        seqs = self.labelled.seqs
+        place = (seqs.index(self.current) if self.current in seqs else len(seqs)) + by
+        self._show(seqs[max(place, 0)] if seqs and place < len(seqs) else None)
 
     def _answer(self, field: str, answer: Any) -> None:
-        if self.current is not None:
-            self._labelling.save(replace(self._label, **{field: answer}))
-            self._undo_steps.append((self.current, self._label))
+        last, when = self._moved_on
+        is_echo = last == (field, answer) and time.monotonic() - when < _DOUBLE_CLICK_SECONDS
+        if self.current is None or is_echo:
+            return
+        label = replace(self._label, **{field: answer})
+        self._labelling.save(label)
+        self._undo_steps.append((self.current, self._label))
+        moves_on = self._opened is None and _is_whole(label)
+        self._moved_on = (field, answer) if moves_on else None, math.inf  # until the next is drawn
 
-    def _toggle_need(self, place: int) -> None:
-        needs, toggled = self._label.needs or (), self._context_ids[place]
-        kept = tuple(need for need in needs if need != toggled)
-        self._answer("needs", kept if toggled in needs else (*kept, toggled))
+    def _toggle_need(self, back: int) -> None:
+        if self.current is not None:
+            needs = self._shown_label(self.current).needs or ()
+            toggled = self._labelling.dataset.before(self.current, back)[0].id
+            kept = tuple(need for need in needs if need != toggled)
+            self._answer("needs", kept if toggled in needs else (*kept, toggled))
 
     def _skip(self) -> None:
         if self.current is not None:
@@ -98,42 +167,64 @@ class Labeller(Panel):
                 self._labelling.save(earlier)
             self._skipped.discard(seq)
             self._undo_steps.pop()
+            is_own = self._labelling.dataset.records[seq].addressed is not None
+            self._show(seq if earlier and (_is_whole(earlier) or is_own) else None)
 
     def _widen(self) -> None:
         self._context_lines += 15
 
+    def _shown_label(self, seq: int) -> Label:
+        return self._labelling.with_own(seq, self._label)
+
     def _draw(self) -> None:
         labelling, labels = self._labelling, self._labelling.labels()
-        done = {seq for seq, label in labels.items() if None not in (label.addressed, label.should_reply)}
-        seq = next((seq for seq in labelling.order if seq not in done and seq not in self._skipped), None)
+        done = {seq for seq, label in labels.items() if _is_whole(label)}
+        waiting = (seq for seq in labelling.order if seq not in done and seq not in self._skipped)
+        seq = next(waiting, None) if self._opened is None else self._opened
         if seq != self.current:
             self.current, self._context_lines = seq, _CONTEXT_LINES
-        progress = f"{len(done):,} labelled, saved in {self.path.name}. About 200 are enough."
-        if not labelling.loads_with_chat:
-            progress += " To use them, give that file to load_dataset as labels=."
-        self._progress.show([Paragraph(progress)])
+        self._say_first(labelling.caveats)
+        self._draw_progress(len(done))
+        self.labelled.show(labelling.every_label(labels), seq)
         self.undo.disabled = not self._undo_steps
-        for control in (*self.answers.values(), self.skip, self._earlier):
+        self.previous.disabled = self.labelled.seqs[:1] in ([], [seq])
+        self.next.disabled = self.resume.disabled = self._opened is None
+        for control in (*self.answers.values(), self._earlier):
             control.disabled = seq is None
+        self.skip.disabled = seq is None or self._opened is not None
         if seq is None:
             self._context.children = []
             self._message.show([Paragraph("No message is left to label.")])
-            return
-        self._label = labels.get(seq) or labelling.blank(seq)
-        for (field, answer), control in self.answers.items():
-            control.button_style = "primary" if getattr(self._label, field) is answer else ""
-        self._draw_context(seq)
-        self._message.show([replace(bubble(labelling.dataset.records[seq]), is_current=True)])
+        else:
+            self._label = labels.get(seq) or labelling.blank(seq)
+            self._draw_message(seq, self._shown_label(seq))
+        self._moved_on = self._moved_on[0], min(self._moved_on[1], time.monotonic())
 
-    def _draw_context(self, seq: int) -> None:
-        shown = self._labelling.dataset.before(seq, self._context_lines)
-        self._context_ids = [message.id for message in shown]
+    def _draw_progress(self, done: int) -> None:
+        progress = f"{done:,} labelled, saved in {self.path.name}. About 200 are enough."
+        if not self._labelling.loads_with_chat:
+            progress += " To use them, give that file to load_dataset as labels=."
+        self._progress.show([Paragraph(progress)])
+
+    def _draw_message(self, seq: int, label: Label) -> None:
+        dataset = self._labelling.dataset
+        for (field, answer), control in self.answers.items():
+            control.button_style = "primary" if getattr(label, field) is answer else ""
+        self._message.show([replace(bubble(dataset.records[seq]), is_current=True)])
+        shown = dataset.before(seq, self._context_lines)[::-1]
         # Rows are reused, since Jupyter keeps every widget that was ever made.
-        for place in range(len(self._rows), len(shown)):
-            line, needed = Display(layout={"flex": "1"}), self._button("Needed", self._toggle_need, place)
+        for back in range(len(self._rows) + 1, len(shown) + 1):
+            key = str(back) if back < 10 else None
+            needed = self._button("Needed", key, partial(self._toggle_need, back), once=True)
+            needed.layout.width = "8em"
+            line = Display(layout={"flex": "1"})
             self._rows.append(ipywidgets.HBox([needed, line], layout={"align_items": "center"}))
         for message, box in zip(shown, self._rows, strict=False):
             needed, line = box.children
             line.show([bubble(message)])
-            needed.button_style = "primary" if message.id in (self._label.needs or ()) else ""
-        self._context.children = self._rows[: len(shown)]
+            needed.button_style = "primary" if message.id in (label.needs or ()) else ""
+        self._context.children = self._rows[: len(shown)][::-1]
+
+
+def _is_whole(label: Label) -> bool:
+    return None not in (label.addressed, label.should_reply)

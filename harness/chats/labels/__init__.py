@@ -1,0 +1,12 @@
+"""Labels kept apart from their chat.
+
+A chat changes after it is labelled: it is exported again, loses its first rows, or has a contact renamed.
+Two rules hold whatever happens to it. A label is on the message that was judged, or is reported as lost
+(`fingerprints`, `placing`). A sampled label stands only for the messages that it was drawn from (`sample`).
+"""
+
+from harness.chats.labels.applying import with_labels
+from harness.chats.labels.label import Label, LabelSet
+from harness.chats.labels.storage import beside, read_labels
+
+__all__ = ["Label", "LabelSet", "beside", "read_labels", "with_labels"]
