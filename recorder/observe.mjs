@@ -1,0 +1,40 @@
+// Reduces what was seen during one message to facts. The gateway's own wording is left out.
+
+const letters = (text) => text.replace(/^\[\w+\] /, "").replace(/\W/g, "");
+const isPending = (entry) => !entry.messageId?.startsWith("session:");
+
+function noteIn(request) {
+  const note = JSON.stringify(request.messages[0]).match(/Activation: (trigger-only|always-on)/);
+  return note ? { "trigger-only": "mention", "always-on": "always" }[note[1]] : null;
+}
+
+export function observe(id, { line, requests, turns, sent, dispatched: [context], typed }) {
+  if (!context) return { id, outcome: "ignored" };
+  const session_key = context.SessionKey;
+  if (turns.length === 0 || /^\/(new|reset)$/.test(context.RawBody)) {
+    return { id, outcome: "command", session_key, unchecked: { answered: sent.length > 0, model_calls: requests.length } };
+  }
+  const replies = sent.filter((text) => letters(line.reply ?? "ok").includes(letters(text)));
+  const [system, ...session] = turns[0].messages;
+  return {
+    id,
+    outcome: replies.length > 0 ? "replied" : "silent",
+    session_key,
+    was_mentioned: Boolean(context.WasMentioned),
+    typing: typed,
+    body: context.BodyForAgent,
+    history: (context.InboundHistory ?? []).filter(isPending).map(({ sender, body }) => [sender, body]),
+    note: noteIn(turns[0]),
+    model_calls: turns.length,
+    reply: replies.length > 0 ? replies.join("\n") : null,
+    notice: sent.length > replies.length,
+    unchecked: {
+      earlier_replies: session.filter(({ role }) => role === "assistant").length,
+      reasoning_effort: turns[0].reasoning_effort ?? null,
+      room_event: context.InboundEventKind === "room_event",
+      message_tool: (turns[0].tools ?? []).some((tool) => tool.function.name === "message"),
+      fixed_chars: JSON.stringify([system, turns[0].tools]).length,
+      session_chars: JSON.stringify(session).length,
+    },
+  };
+}

@@ -1,0 +1,41 @@
+// What is seen while one message is handled, and the check that all of it belongs to that message.
+//
+// The recorder moves on once the gateway has come to rest. If it moved on too soon, the end of one message's
+// turn would be written down as the next one's, so any sign of that stops the recording.
+
+export const isAgentTurn = (request) => JSON.stringify(request.messages[0]).includes("inbound_meta");
+
+export class Step {
+  requests = [];
+  sent = [];
+  dispatched = [];
+  typed = false;
+  callsBeforeDispatch = 0;
+
+  constructor(line) {
+    this.line = line;
+  }
+
+  get turns() {
+    return this.requests.filter(isAgentTurn);
+  }
+
+  asked(request) {
+    this.requests.push(request);
+    if (isAgentTurn(request) && this.dispatched.length === 0) this.callsBeforeDispatch += 1;
+  }
+
+  // `ids` are the names by which the gateway may know this message. `earlier` is the step before.
+  check(ids, earlier) {
+    const fail = (what) => {
+      throw new Error(`The recording can't be trusted: during ${this.line.id ?? ids[0]}, ${what}.`);
+    };
+    if (this.callsBeforeDispatch) fail("the model was called for an earlier message");
+    for (const { MessageSid, MessageSidFull } of this.dispatched) {
+      const isOwn = [MessageSid, MessageSidFull].some((id) => ids.includes(id));
+      if (MessageSid !== undefined && !isOwn) fail(`message ${MessageSid} reached the agent`);
+    }
+    const late = earlier?.turns.length && earlier.line.reply !== this.line.reply && earlier.line.reply;
+    if (this.sent.includes(late)) fail("the reply to the message before was sent");
+  }
+}
