@@ -12,7 +12,7 @@ from harness.config import ConfigSource
 from harness.errors import HarnessError
 from harness.patterns import Pattern, whole_word
 from harness.progress import with_progress
-from harness.runs.frames import count_column, described, interval_columns, interval_method, table_of
+from harness.runs.frames import described, table_of, wake_columns
 from harness.runs.replayer import Replayer
 from harness.runs.result import Result
 from harness.runs.scores import Score, possibly_quoted, score_wakes
@@ -41,18 +41,7 @@ def compare_patterns(
 def pattern_row(result: Result, score: Score) -> dict[str, Any]:
     return {
         "wakes": len(result.record.turns),
-        **{
-            name: count_column(score.count(getattr(score, name)))
-            for name in ("right", "false", "missed", "blocked")
-        },
-        **interval_columns("precision", score.precision),
-        **interval_columns("recall", score.recall),
-        **interval_columns("f1", score.f1),
-        **interval_columns("estimated_false", score.all_false),
-        **interval_columns("estimated_missed", score.all_missed),
-        "interval": interval_method(score.precision, score.recall, score.f1),
-        "labelled": score.labelled,
-        "unlabelled": score.unlabelled,
+        **wake_columns(score),
         "ignored": sum(pattern.problem is not None for pattern in group_patterns(result)),
     }
 
@@ -109,6 +98,17 @@ def contributions(replayer: Replayer, result: Result, score: Score) -> pd.DataFr
     table = pd.DataFrame(rows, columns=columns).set_index("ping")
     table.attrs.update(labelled=score.labelled, unlabelled=score.unlabelled)
     return described(table, result)
+
+
+def wakes_only_in(result: Result, other: Result) -> pd.DataFrame:
+    """The messages that wake the bot in one replay of a chat, and not in the other."""
+    seqs = (result.woke & ~other.woke).nonzero()[0]
+    fields = {
+        "message_id": "id",
+        **{name: name for name in ("time", "chat", "sender", "name", "text", "addressed")},
+    }
+    messages = result.dataset.derive([result.dataset.records[seq] for seq in seqs.tolist()])
+    return pd.DataFrame({"seq": seqs, **{name: messages.column(field) for name, field in fields.items()}})
 
 
 def mistakes(result: Result, score: Score) -> list[tuple[int, str]]:

@@ -9,51 +9,95 @@ from numpy.typing import NDArray
 from harness.analysis.candidates import propose
 from harness.analysis.check import repaired_patterns
 from harness.analysis.climb import climb
-from harness.analysis.patterns import editable_patterns, pattern_row
+from harness.analysis.patterns import editable_patterns, pattern_row, wakes_only_in
 from harness.analysis.words import bot_names
 from harness.chats.loading import DatasetSource
 from harness.config import ConfigSource
 from harness.errors import HarnessError
 from harness.patterns import Pattern
+from harness.runs.figure import Figure
 from harness.runs.frames import table_of
-from harness.runs.intervals import FEWEST_DAYS, Flags, resampled_totals
+from harness.runs.gains import gain, kappa
+from harness.runs.intervals import Flags
 from harness.runs.replayer import Replayer
 from harness.runs.result import Result
 from harness.runs.scores import Score, possibly_quoted_misses, score_wakes
+from harness.wording import counted, shortened
 
 FEWEST_PINGS = 20
+_MOST_SHOWN = 5
 _STRETCH = 25  # messages
 
 
 @dataclass(frozen=True, repr=False)
 class Suggestion:
-    """`scores` has the rows `current` and `suggested`, on the held-out messages alone."""
+    """What `suggest_patterns` found.
+
+    Attributes:
+        patterns: The best patterns found, to use in place of the config's.
+        scores: The rows `current` and `suggested`, on the held-out messages alone.
+        gain: The paired 95% interval of the rise in F1 there, or None if it is unknown.
+        held_out: What was kept from the search: chat-days, if the chat has them.
+        held_out_pings: How many of the held-out messages were meant for the bot.
+        recommended: Whether the evidence supports the change.
+        verdict: That judgement and its grounds, in words.
+        snippet: The JSON5 that makes the change.
+        gained: The messages of the whole chat that would start to wake the bot, with their `addressed` label.
+        lost: Those that would stop waking it, likewise.
+    """
 
     patterns: list[str]
     scores: pd.DataFrame
-    gain: tuple[float, float] | None  # the 95% interval of the rise in F1, paired
-    held_out: str  # what was kept from the search: chat-days, if the chat has them
+    gain: tuple[float, float] | None
+    held_out: str
     held_out_pings: int
     recommended: bool
     verdict: str
     snippet: str
+    gained: pd.DataFrame
+    lost: pd.DataFrame
 
     def __repr__(self) -> str:
         scores = self.scores[["right", "false", "missed", "precision", "recall", "f1"]].round(2)
+        lost = self.lost[self.lost["addressed"].fillna(False)]
         lines = [
+            *(f"Warning: {warning}" for warning in self.scores.attrs["warnings"]),
             f"The best patterns found (profile {self.scores.attrs['profile']}):",
             *(f"  {pattern}" for pattern in self.patterns),
             f"On held-out {self.held_out}:",
             scores.rename_axis(None).to_string(na_rep="-"),
             self.verdict,
         ]
+        if len(lost):
+            lines.append(
+                f"They lose {counted(len(lost), 'right wake')} of today's, which `lost` lists in full:"
+            )
+            shown = lost.head(_MOST_SHOWN)
+            lines += [
+                f"  {at}  {shortened(text)}"
+                for at, text in zip(shown["message_id"], shown["text"], strict=True)
+            ]
         return "\n".join(lines)
 
 
 def suggest_patterns(
     dataset: DatasetSource, config: ConfigSource | None = None, profile: str | None = None, *, seed: int = 0
 ) -> Suggestion:
-    """Search half of the labelled chat-days for a few short patterns, and score them on the other half."""
+    """Search half of the labelled chat-days for a few short patterns, and score them on the other half.
+
+    Args:
+        dataset: A chat with `addressed` labels, or anything that `load_dataset` takes.
+        config: The config to improve on. It is played in `mention` mode.
+        profile: The gateway to model. By default the config chooses.
+        seed: Decides which half is searched.
+
+    Returns:
+        A `Suggestion`: the patterns, whether they are recommended, and the wakes that they gain and lose.
+
+    Example:
+        >>> suggest_patterns("family", "family").recommended
+        True
+    """
     replayer = Replayer(dataset, config, profile).in_mention_mode()
     return suggest(replayer, replayer.play(), seed)
 
@@ -72,12 +116,14 @@ def suggest(replayer: Replayer, current: Result, seed: int = 0) -> Suggestion:
         name: pattern_row(result, held) | {"wakes": int((result.woke & is_held).sum())}
         for name, result, held in (("current", current, before), ("suggested", suggested, after))
     }
-    gain = _gain(before, after)
-    recommended, verdict = _judge(before, patterns != editable_patterns(replayer), gain)
+    rise = gain(before, after)
+    recommended, verdict = _judge(before, after, rise, is_changed=patterns != editable_patterns(replayer))
     return Suggestion(
         patterns=patterns,
         scores=table_of(rows, "patterns", current),
-        gain=gain,
+        gain=(rise.low, rise.high) if rise else None,
+        gained=wakes_only_in(suggested, current),
+        lost=wakes_only_in(current, suggested),
         held_out=held_out,
         held_out_pings=int(before.wanted.sum()),
         recommended=recommended,
@@ -103,27 +149,29 @@ def _half_of(units: NDArray[np.intp], is_ping: Flags, seed: int) -> list[int]:
 
 
 def _search(replayer: Replayer, current: Result, score: Score) -> list[str]:
-    finder = replayer._prepared.finder
-    texts = {arrival.seq: arrival.searchable for arrival in replayer.arrivals}
-    quoted = possibly_quoted_misses(current, score)
-    score = score.within(np.isin(np.arange(len(current.dataset)), list(texts.keys() - quoted)))
-    is_pinged = np.isin(score.seqs, [seq for seqs in finder.by_route.values() for seq in seqs])
-    # Patterns decide nothing for a message that is a ping anyway, or that they aren't tried on.
-    is_open = ~is_pinged & ~np.isin(score.seqs, list(finder.deaf_to_patterns))
-    shown = [
-        texts[seq] if is_tried else "" for seq, is_tried in zip(score.seqs.tolist(), is_open, strict=True)
-    ]
+    is_useful = ~current.has_outcome("dropped")
+    is_useful[possibly_quoted_misses(current, score)] = False
+    score = score.within(is_useful)
+    excerpt, places = replayer.excerpt(score.seqs.tolist())
+    scored = np.searchsorted(places, score.seqs)
 
+    def pinged(*patterns: str) -> Flags:
+        is_ping = np.zeros(len(places), dtype=bool)
+        is_ping[list(excerpt.pings(mention_patterns=patterns))] = True
+        return is_ping[scored]
+
+    # A message that is a ping anyway holds no cue worth having.
+    without_patterns, texts = pinged(), {arrival.seq: arrival.searchable for arrival in excerpt.arrivals}
+    shown = [
+        "" if is_ping else texts.get(at, "")
+        for at, is_ping in zip(scored.tolist(), without_patterns, strict=True)
+    ]
     start = [
         entry for entry in repaired_patterns(editable_patterns(replayer)) if Pattern(entry).problem is None
     ]
     doubts = propose(shown, score, bot_names(current)) | dict.fromkeys(start, 0.0)
-    matches: dict[str, Flags] = {}
-    for source in doubts:
-        if (pattern := Pattern(source)).problem is None:
-            matches[source] = np.zeros(len(shown), dtype=bool)
-            matches[source][pattern.matching(shown)] = True
-    return climb(score, is_pinged, matches, doubts, start)
+    with_only = {source: pinged(source) for source in doubts if Pattern(source).problem is None}
+    return climb(score, without_patterns, with_only, doubts, start)
 
 
 def _paired(before: Score, after: Score, is_held: Flags) -> tuple[Score, Score]:
@@ -132,35 +180,21 @@ def _paired(before: Score, after: Score, is_held: Flags) -> tuple[Score, Score]:
     return before.within(is_held & ~is_unscored), after.within(is_held & ~is_unscored)
 
 
-def _gain(before: Score, after: Score) -> tuple[float, float] | None:
-    if not before.wanted.any():
-        return None
-    matters = before.wanted | before.acted | after.acted
-    units = (before.days if _has_days_to_resample(before) else np.arange(before.labelled))[matters]
-    weights = [
-        each[matters] for score in (before, after) for each in (score.right_weights, score.wrong_weights)
-    ]
-    old_right, old_wrong, new_right, new_wrong = resampled_totals(weights, units)
-    with np.errstate(invalid="ignore"):
-        gains = 2 * new_right / (2 * new_right + new_wrong) - 2 * old_right / (2 * old_right + old_wrong)
-    low, high = np.nanquantile(gains, [0.025, 0.975])
-    return float(low), float(high)
-
-
-def _has_days_to_resample(score: Score) -> bool:
-    return len(np.unique(score.days[score.wanted])) >= FEWEST_DAYS
-
-
-def _judge(held_out: Score, is_changed: bool, gain: tuple[float, float] | None) -> tuple[bool, str]:
-    pings = int(held_out.wanted.sum())
+def _judge(before: Score, after: Score, rise: Figure, *, is_changed: bool) -> tuple[bool, str]:
+    pings = int(before.wanted.sum())
     no_change = "No change of patterns is recommended"
     if not is_changed:
         return False, f"{no_change}: the search found nothing better."
-    if not held_out.recall_is_known:
+    if not before.recall_is_known:
         return False, f"{no_change} until every stratum of the sample has a label."
-    if gain is None or pings < FEWEST_PINGS:
+    if not rise or pings < FEWEST_PINGS:
         return False, f"{no_change}: that takes {FEWEST_PINGS} held-out pings, and there are {pings}."
-    unit = "chat-days" if _has_days_to_resample(held_out) else "messages, as chat-days are few"
-    evidence = f"on {pings:,} held-out pings, F1 changes by {gain[0]:+z.2f} to {gain[1]:+z.2f}"
-    verdict = "The change is recommended" if gain[0] > 0 else no_change
-    return gain[0] > 0, f"{verdict}: {evidence} (paired 95% interval, resampling {unit})."
+    unit = "chat-days" if rise.method == "chat-days" else "messages, as chat-days are few"
+    evidence = (
+        f"on {pings:,} held-out pings, F1 changes by {rise.interval} (paired 95% interval, over {unit})"
+    )
+    if rise.low <= 0:
+        return False, f"{no_change}: {evidence}."
+    if gain(before, after, kappa).low <= 0:
+        return False, f"{no_change}: {evidence}, but waking as often at random might do as well."
+    return True, f"The change is recommended: {evidence}."

@@ -8,8 +8,10 @@ from harness.analysis.diff import changes
 from harness.analysis.history import coverage_of
 from harness.errors import HarnessError
 from harness.runs.coverage import covered_turns, needs_of_turns
+from harness.runs.figure import Figure
 from harness.runs.result import Result
-from harness.runs.scores import score_wakes
+from harness.runs.scores import Score, score_wakes
+from harness.runs.summary import what_to_label
 from harness.wording import counted
 
 
@@ -59,21 +61,34 @@ def against_thresholds(
     missed = dict.fromkeys(score.missed.tolist(), "missed wake")
     covered = covered_turns(needs_of_turns(result))
     uncovered = {seq: "lacks context" for seq, is_covered in covered.items() if not is_covered}
-    coverage = coverage_of(result, covered)
     rates = [
-        ("Recall", score.recall.value if score.recall else None, min_recall, missed),
-        ("Precision", score.precision.value if score.precision else None, min_precision, false),
-        ("Coverage", coverage.value if coverage else None, min_coverage, uncovered),
+        ("Recall", score.recall, min_recall, missed),
+        ("Precision", score.precision, min_precision, false),
+        ("Coverage", coverage_of(result, covered), min_coverage, uncovered),
     ]
     failures = [
-        Remark(
-            f"{name} is {'unknown' if value is None else f'{value:.3f}'}; it must be {least:g} or more.", at
-        )
-        for name, value, least, at in rates
-        if least is not None and (value is None or value < least)
+        Remark(f"{name} is {shortfall}; it must be {least:g} or more.{_remedy(score)}", at)
+        for name, rate, least, at in rates
+        if least is not None and (shortfall := _shortfall(rate, least, is_sampled=score.sample is not None))
     ]
     return failures + [
-        Remark(f"{name} wakes: {len(at):,}; there may be {most:,} at most.", at)
-        for name, most, at in (("False", max_false, false), ("Missed", max_missed, missed))
+        Remark(f"{name} wakes: {score.count(seqs)}; there may be {most:,} at most.", at)
+        for name, seqs, most, at in (
+            ("False", score.false, max_false, false),
+            ("Missed", score.missed, max_missed, missed),
+        )
         if most is not None and len(at) > most
     ]
+
+
+def _shortfall(rate: Figure, least: float, *, is_sampled: bool) -> str | None:
+    """A rate from sampled labels is only an estimate for this chat, so its whole interval must pass."""
+    if not rate:
+        return "unknown"
+    if is_sampled and rate.low < least:
+        return f"{rate} by the sampled labels, so it may be as low as {rate.low:.3f}"
+    return f"{rate.value:.3f}" if rate.value < least else None
+
+
+def _remedy(score: Score) -> str:
+    return f" {advice}" if (advice := what_to_label(score)) else ""

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from harness.chats.labels.sample import UNSAMPLED
 from harness.pipeline.record import BLOCKED
 from harness.responders.recorded import RecordedResponder
 from harness.runs.explain import why_at
@@ -73,7 +74,7 @@ def _ignored_patterns(result: Result) -> Iterator[Caveat]:
 
 
 def _about_labels(result: Result) -> Iterator[Caveat]:
-    if lacking := result.dataset.header.unlabelled_strata:
+    if lacking := [name for name in result.dataset.header.unlabelled_strata if name != UNSAMPLED]:
         unknown = "so recall and the mistakes in the whole chat are unknown. Label some of those."
         yield Caveat(
             "sample",

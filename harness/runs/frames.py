@@ -14,8 +14,10 @@ import pandas as pd
 from harness.runs.caveats import caveat_lines
 from harness.runs.figure import UNKNOWN, Figure, Unit
 from harness.runs.result import Result
+from harness.runs.score import Score
 
 _OF_LABELS = ("right", "false", "missed", "blocked", "unwanted", "alone_right", "alone_false")
+_OF_ASKED = ("replies", "silences", "notices", "leaks", "idle_typing", "failures", "model_calls")
 _SHARES = ("precision", "recall", "f1", "coverage", "others_coverage", "reply_rate", "no_reply_rate")
 
 
@@ -33,6 +35,37 @@ def interval_method(*figures: Figure) -> str:
     return " and ".join(sorted({figure.method for figure in figures if figure.method}))
 
 
+def wake_columns(score: Score) -> dict[str, Any]:
+    counts = {"right": score.right, "false": score.false, "missed": score.missed, "blocked": score.blocked}
+    return {
+        **{name: count_column(score.count(seqs)) for name, seqs in counts.items()},
+        **rate_columns(score),
+        **interval_columns("estimated_false", score.all_false),
+        **interval_columns("estimated_missed", score.all_missed),
+    }
+
+
+def reply_columns(score: Score) -> dict[str, Any]:
+    return {
+        "unwanted": count_column(score.count(score.false)),
+        "missed": count_column(score.count(score.missed)),
+        **rate_columns(score),
+        **interval_columns("estimated_unwanted", score.all_false),
+        **interval_columns("estimated_missed", score.all_missed),
+    }
+
+
+def rate_columns(score: Score) -> dict[str, Any]:
+    return {
+        **interval_columns("precision", score.precision),
+        **interval_columns("recall", score.recall),
+        **interval_columns("f1", score.f1),
+        "interval": interval_method(score.precision, score.recall, score.f1),
+        "labelled": score.labelled,
+        "unlabelled": score.unlabelled,
+    }
+
+
 def table_of(rows: Mapping[Any, Mapping[str, Any]], index: str, result: Result) -> pd.DataFrame:
     """A row for each key."""
     return described(pd.DataFrame(list(rows.values()), index=pd.Index(list(rows), name=index)), result)
@@ -40,7 +73,10 @@ def table_of(rows: Mapping[Any, Mapping[str, Any]], index: str, result: Result) 
 
 def described(table: pd.DataFrame, result: Result) -> pd.DataFrame:
     table.attrs.update(
-        profile=result.settings.profile.name, responder=result.responder, warnings=caveat_lines(result)
+        profile=result.settings.profile.name,
+        responder=result.responder,
+        warnings=caveat_lines(result),
+        only_labelled=result.only_labelled,
     )
     return table
 
@@ -55,8 +91,12 @@ def figure_in(row: Mapping[Any, Any], column: str) -> Figure:
     if pd.isna(value := row[column]):
         return UNKNOWN
     low, high = (row.get(f"{column}_{end}", math.nan) for end in ("low", "high"))
-    if column in _OF_LABELS:
-        return Figure.of_labels(value, row["labelled"], row["unlabelled"])
+    if column.removeprefix("reply_") in _OF_LABELS or (column in _OF_ASKED and row.get("only_labelled")):
+        # Where a row scores both wakes and replies, the columns about replies have a prefix.
+        prefix = (
+            "reply_" if "reply_labelled" in row and column in ("unwanted", "reply_missed", *_OF_ASKED) else ""
+        )
+        return Figure.of_labels(value, row[f"{prefix}labelled"], row[f"{prefix}unlabelled"])
     if (unit := _unit_of(column)) != "number" or low < high or (math.isnan(low) and "_tokens" in column):
         figure = Figure.estimate(value, low, high, unit, row.get("interval", ""))
         return replace(figure, currency=row.get("currency", "")) if unit == "money" else figure
@@ -64,6 +104,6 @@ def figure_in(row: Mapping[Any, Any], column: str) -> Figure:
 
 
 def _unit_of(column: str) -> Unit:
-    if column in _SHARES:
+    if column in _SHARES or column.removeprefix("reply_") in _SHARES:
         return "share"
     return "money" if column.startswith("cost") else "gain" if column.endswith("_gain") else "number"

@@ -17,7 +17,7 @@ Floats = NDArray[np.float64]
 
 FEWEST_DAYS = 8
 _RESAMPLES = 1000
-_Z = 1.959964
+Z = 1.959964
 
 
 def share(hits: Floats, misses: Floats, days: NDArray[np.intp]) -> Figure:
@@ -27,19 +27,17 @@ def share(hits: Floats, misses: Floats, days: NDArray[np.intp]) -> Figure:
     if not total:
         return UNKNOWN
     value = float(hits.sum()) / total
+    low, high = wilson(value, effective_size(weights))
     # Resampling can't see past a rate of 0 or 1, and would call it certain.
-    if np.count_nonzero(np.bincount(days, weights)) >= FEWEST_DAYS and 0 < value < 1:
-        drawn_hits, drawn_total = resampled_totals([hits, weights], days)
-        low, high = np.quantile(drawn_hits[drawn_total > 0] / drawn_total[drawn_total > 0], [0.025, 0.975])
-        return Figure.estimate(value, float(low), float(high), "share", "chat-days")
-    return Figure.estimate(value, *wilson(value, effective_size(weights)), "share", "Wilson")
-
-
-def resampled_totals(values: list[Floats], days: NDArray[np.intp]) -> Floats:
-    """For each array, its total in each resample. All are resampled alike, so differences are paired."""
+    if np.count_nonzero(np.bincount(days, weights)) < FEWEST_DAYS or not 0 < value < 1:
+        return Figure.estimate(value, low, high, "share", "Wilson")
     present = np.bincount(days) > 0
-    by_day = np.array([np.bincount(days, each)[present] for each in values], dtype=np.float32)
-    return (by_day @ _draws(by_day.shape[1])).astype(np.float64)
+    by_day = np.array([np.bincount(days, each)[present] for each in (hits, weights)], dtype=np.float32)
+    drawn_hits, drawn = (by_day @ _draws(by_day.shape[1])).astype(np.float64)
+    ends = np.quantile(drawn_hits[drawn > 0] / drawn[drawn > 0], [0.025, 0.975]).tolist()
+    if np.ptp(weights[weights > 0]):  # nor can it see what a few heavy labels leave in doubt
+        ends += low, high
+    return Figure.estimate(value, min(ends), max(ends), "share", "chat-days")
 
 
 def effective_size(weights: Floats) -> float:
@@ -48,12 +46,12 @@ def effective_size(weights: Floats) -> float:
 
 
 def wilson(value: float, size: float) -> tuple[float, float]:
-    centre = (value + _Z**2 / (2 * size)) / (1 + _Z**2 / size)
-    reach = _Z * math.sqrt(value * (1 - value) / size + _Z**2 / (4 * size**2)) / (1 + _Z**2 / size)
+    centre = (value + Z**2 / (2 * size)) / (1 + Z**2 / size)
+    reach = Z * math.sqrt(value * (1 - value) / size + Z**2 / (4 * size**2)) / (1 + Z**2 / size)
     return max(0.0, min(value, centre - reach)), min(1.0, max(value, centre + reach))
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=16)
 def _draws(days: int) -> NDArray[np.float32]:
     """How often each day is drawn, in each resample."""
     random = np.random.default_rng(0)

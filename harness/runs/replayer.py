@@ -16,7 +16,7 @@ from harness.pipeline.arrival import Arrival
 from harness.pipeline.costs import CostModel
 from harness.pipeline.gateway import Gateway
 from harness.pipeline.prepared import PreparedChat
-from harness.pipeline.record import PingRoute, Record
+from harness.pipeline.record import Ping, PingRoute, Record
 from harness.pipeline.turn import Responder
 from harness.progress import with_progress
 from harness.responders.baseline import BaselineResponder
@@ -104,13 +104,13 @@ class Replayer:
         self._assumed: Changes = {}
         with collector_paused():
             self.dataset = assume_bot(dataset, self.settings)
-            group_ids, guesses = assume_group(self.dataset, self.settings)
+            self._group_ids, guesses = assume_group(self.dataset, self.settings)
             if sampling.days is not None:
                 self.dataset = sample_of_days(self.dataset, sampling.days, sampling.seed)
             messages = with_progress(self.dataset.records, "Admitting", show=progress and None)
-            self._prepared = PreparedChat(messages, self.dataset.header, self.settings, group_ids)
+            self._prepared = PreparedChat(messages, self.dataset.header, self.settings, self._group_ids)
             self._caveats = (
-                *admission_caveats(self.dataset, self.settings, self._prepared.intake, group_ids),
+                *admission_caveats(self.dataset, self.settings, self._prepared.intake, self._group_ids),
                 *(
                     Caveat("import", text, "The chat is taken to be the config's one group.")
                     for text in guesses
@@ -142,6 +142,23 @@ class Replayer:
         for agent in self.agents:
             for pattern in settings.working_patterns(agent):
                 yield pattern, self._prepared.finder.matching(agent, pattern)
+
+    def pings(self, **changes: Unpack[Changes]) -> Mapping[int, Ping]:
+        """The pings by `seq`, found without playing the chat."""
+        return self._prepared.new_record(Settings(self.changed(**changes), self.profile)).pings
+
+    def excerpt(self, seqs: Iterable[int]) -> tuple[Self, list[int]]:
+        """The same for these messages and their batches alone, and the `seq` here of each message there."""
+        kept = set(seqs)
+        places = sorted(
+            kept.union(part for part, last in self._prepared.intake.merged_into.items() if last in kept)
+        )
+        short = copy(self)
+        short.dataset = self.dataset.derive([self.dataset.records[seq] for seq in places])
+        short._prepared = PreparedChat(
+            short.dataset.records, self.dataset.header, self.settings, self._group_ids
+        )
+        return short, places
 
     def in_mention_mode(self) -> Self:
         """Patterns and history limits decide nothing in `always` mode, so questions about them use this."""

@@ -56,6 +56,7 @@ class Result:
     is_stand_in: bool
     is_sample: bool = False  # of chat-days, each begun as a new session
     known_before: tuple[Caveat, ...] = ()  # the caveats that the record alone doesn't show
+    only_labelled: bool = False  # the responder was asked about labelled turns alone
 
     @cached_property
     def turn_at(self) -> dict[int, TurnRecord]:
@@ -71,6 +72,13 @@ class Result:
         """Each message's reason, as a position in `OUTCOME_OF`."""
         return np.frombuffer(bytes(map(_CODES.__getitem__, self.record.reasons)), dtype=np.uint8)
 
+    @cached_property
+    def was_asked(self) -> NDArray[np.bool_]:
+        """For each message, whether a turn on it went, or would have gone, to the responder."""
+        if self.only_labelled:
+            return has_label(self.dataset, self.record)
+        return np.ones(len(self.dataset), dtype=bool)
+
     def has_reason(self, *reasons: Reason) -> NDArray[np.bool_]:
         return np.array([reason in reasons for reason in OUTCOME_OF])[self.reason_codes]
 
@@ -80,3 +88,10 @@ class Result:
     @property
     def woke(self) -> NDArray[np.bool_]:
         return self.has_outcome("replied", "silent")
+
+
+def has_label(dataset: Dataset, record: Record) -> NDArray[np.bool_]:
+    """For each message, whether it or a part of its batch is labelled."""
+    found = np.array(dataset.column("should_reply").notna() | dataset.column("addressed").notna())
+    found[[last for part, last in record.merged_into.items() if found[part]]] = True
+    return found

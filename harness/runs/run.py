@@ -1,6 +1,7 @@
 """`Run`: what the gateway did with a chat."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import pandas as pd
 
@@ -9,9 +10,11 @@ from harness.files import StrPath, user_path
 from harness.memory import collector_paused
 from harness.runs import storage, tables
 from harness.runs.explain import explanation
+from harness.runs.frames import described
 from harness.runs.lookup import find_message
 from harness.runs.prompts import Prompts
 from harness.runs.result import Result
+from harness.runs.scoreboard import scoreboard
 from harness.runs.summary import summary_text
 from harness.wording import Text, kind_of
 
@@ -36,6 +39,27 @@ class Run:
     def summary(self) -> str:
         """The outcomes, scores, cost and warnings, in a few lines."""
         return Text(summary_text(self._result, self.warnings))
+
+    def scores(self, by: "str | pd.Series[Any] | None" = None) -> pd.DataFrame:
+        """The figures of `summary` as a table, for the whole chat or for slices of it.
+
+        Args:
+            by: `chat`, `day`, `sender` or `mention_route`, or a Series indexed by `seq` that gives each
+                message's slice. By default there is one row, `all`.
+
+        Returns:
+            A row for each slice. `right`, `false`, `missed`, `precision`, `recall` and `f1` score the wakes;
+            `unwanted` and the columns that start with `reply_` score the replies. What is unknown is null.
+
+        Example:
+            >>> import harness
+            >>> run = harness.replay("family", "family")
+            >>> run.scores(by=run.decisions["text"].str.endswith("?")).index.tolist()
+            [False, True]
+        """
+        table = described(scoreboard(self._result, self.decisions, by), self._result)
+        table.attrs["warnings"] = list(self.warnings)  # a saved run can't work them all out again
+        return table
 
     def explain(self, id: str | int, *, chat: str | None = None) -> str:
         """Why a message ended as it did, which config key decided, and what to change."""

@@ -9,8 +9,10 @@ the fewer labels stand for it.
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from harness.runs.intervals import Floats
@@ -20,20 +22,32 @@ Formula = Callable[[Floats, Floats, Floats], Floats]  # of the right, the false 
 _DRAWS = 2000
 _PRIOR = 0.5  # Jeffreys'
 _NO_PRIOR = 1e-3
+_BANDS_IN_A_DOUBLING = 2
 
 
 @dataclass(frozen=True)
 class Design:
     """The strata that a chat's labels were drawn from."""
 
+    names: list[str | None]
     weights: Floats  # how many messages a label of each stands for
 
 
-def design_of(weights: Floats, unlabelled: int) -> tuple[Design | None, NDArray[np.intp]]:
-    """The design of the sample, if these labels are one, and the stratum of each label."""
-    found, strata = np.unique(weights, return_inverse=True)
-    is_sample = weights.max(initial=1) > 1 and weights.sum() >= (len(weights) + unlabelled) / 2
-    return Design(found) if is_sample else None, strata
+def design_of(
+    names: "pd.Series[Any] | None", weights: Floats, unlabelled: int
+) -> tuple[Design | None, NDArray[np.intp]]:
+    """The design of the sample, if these labels are one, and the stratum of each label.
+
+    A file may give weights and no names. Labels of about one weight are then taken for one stratum.
+    """
+    stands_for_chat = names is not None or weights.sum() >= (len(weights) + unlabelled) / 2
+    if not stands_for_chat or weights.max(initial=1) <= 1:
+        return None, np.zeros(len(weights), dtype=np.intp)
+    bands = np.ceil(np.log2(np.maximum(weights, 1)) * _BANDS_IN_A_DOUBLING)
+    codes = np.zeros(len(weights)) if names is None else pd.factorize(names)[0]
+    _, first, strata = np.unique(codes + 1j * bands, return_index=True, return_inverse=True)
+    called = [None if names is None else names.iloc[at] for at in first]
+    return Design(called, np.bincount(strata, weights) / np.bincount(strata)), strata
 
 
 @dataclass(frozen=True)
@@ -43,7 +57,8 @@ class Strata:
     correct: NDArray[np.intp]  # labelled messages that the bot dealt with as it should
     mistaken: NDArray[np.intp]
     design: Design
-    unlabelled: tuple[int, int]  # in all strata together: those that the bot left, and those it acted on
+    unlabelled: int
+    acted_unlabelled: int | None  # how many of those the bot acted on, if it was asked about them
 
     def interval(self, formula: Formula) -> tuple[float, float]:
         """The 95% interval of a figure. Each end takes the prior that puts it farther out."""
@@ -54,13 +69,14 @@ class Strata:
         low, high = np.nanquantile(draws, [0.025, 0.975], axis=1)
         return float(low.min()), float(high.max())
 
-    def doubts(self, acted: bool) -> Floats:
-        """For each stratum, how far one more label there would cut the variance of a count of mistakes."""
+    def most_doubtful(self, *, acted: bool) -> str | None:
+        """The stratum in which one more label would most narrow the false (`acted`) or the missed."""
         side, labels = int(acted), (self.correct + self.mistaken).sum(axis=0)
         seen = self.correct[side] + self.mistaken[side]
         rate = (self.mistaken[side] + _PRIOR) / (seen + 2 * _PRIOR)
         unseen = self._unlabelled_sizes[side].mean(axis=0)
-        return np.asarray(unseen**2 * rate * (1 - rate) / (seen + 1) / (labels + 1))
+        cuts = unseen**2 * rate * (1 - rate) / (seen + 1) / (labels + 1)  # in the variance of the count
+        return self.design.names[int(cuts.argmax())] if cuts.any() else None
 
     @cached_property
     def _outcomes(self) -> list[tuple[Floats, Floats, Floats]]:
@@ -76,16 +92,15 @@ class Strata:
 
     @cached_property
     def _unlabelled_sizes(self) -> Floats:
-        """Draws of how many unlabelled messages each part holds. The known totals hold in every draw."""
+        """Draws of how many unlabelled messages each part holds. What is known holds in every draw."""
         left, acted = self.correct + self.mistaken
         sizes = np.maximum(left + acted, _PRIOR) * np.maximum(self.design.weights - 1, 0)
-        sizes *= sum(self.unlabelled) / sizes.sum()
+        sizes *= self.unlabelled / sizes.sum()
         shape, random = (_DRAWS, len(sizes)), np.random.default_rng(1)
         odds = random.gamma(acted + _PRIOR, size=shape) / random.gamma(left + _PRIOR, size=shape)
         # One factor on all the odds of a draw makes its total right. Bisection finds that factor's logarithm.
-        shift = np.zeros((_DRAWS, 1))
-        for step in 32 / 2 ** np.arange(1, 21):
+        acted_on, shift = sizes / (1 + 1 / odds), np.zeros((_DRAWS, 1))
+        for step in () if self.acted_unlabelled is None else 32 / 2 ** np.arange(1, 21):
+            shift += np.where(acted_on.sum(axis=1, keepdims=True) < self.acted_unlabelled, step, -step)
             acted_on = sizes / (1 + np.exp(-shift) / odds)
-            shift += np.where(acted_on.sum(axis=1, keepdims=True) < self.unlabelled[1], step, -step)
-        parts = np.array([sizes - acted_on, acted_on])
-        return np.asarray(parts * (np.array(self.unlabelled) > 0)[:, None, None])
+        return np.array([sizes - acted_on, acted_on]).round(3)

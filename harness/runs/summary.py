@@ -5,10 +5,17 @@ from collections.abc import Iterator, Sequence
 from harness.pipeline.record import OUTCOMES
 from harness.runs.caveats import all_dropped
 from harness.runs.coverage import covered_turns, needs_of_turns
+from harness.runs.frames import interval_method
 from harness.runs.result import Result
 from harness.runs.scores import Score, possibly_quoted_misses, score_replies, score_wakes
 from harness.runs.totals import totals
 from harness.wording import counted, listed
+
+_METHODS = {
+    "strata": "weighted to stand for the whole chat",
+    "Wilson": "Wilson's, as too few chat-days vary",
+    "chat-days": "resampling chat-days",
+}
 
 
 def summary_text(result: Result, warnings: Sequence[str]) -> str:
@@ -41,13 +48,27 @@ def _waking(result: Result, score: Score) -> Iterator[str]:
         yield f"  {len(score.blocked):,} of the missed were blocked before any pattern was tried"
     if quoted := len(possibly_quoted_misses(result, score)):
         yield f"  {quoted:,} of the missed came right after the bot's line, so were possibly quoted"
-    rates = {name: rate for name in ("precision", "recall") if (rate := getattr(score, name))}
-    if rates:
-        is_wilson = any(rate.method == "Wilson" for rate in rates.values())
-        method = "Wilson's, as too few chat-days vary" if is_wilson else "resampling chat-days"
+    if score.sample and score.all_false and score.all_missed:
+        yield f"  in the whole chat, {score.all_false.of('false wake')} and {score.all_missed} missed"
+    if rates := {name: rate for name in ("precision", "recall") if (rate := getattr(score, name))}:
+        method = next(said for name, said in _METHODS.items() if name in interval_method(*rates.values()))
         yield f"  {', '.join(f'{name} {rate}' for name, rate in rates.items())}; 95% intervals, {method}"
     if not score.recall_is_known:
-        yield f"  recall is withheld: no labels yet among {listed(result.dataset.header.unlabelled_strata)}"
+        yield "  recall is withheld: part of the chat has no label to stand for it"
+    elif advice := what_to_label(score):
+        yield f"  {advice}"
+
+
+def what_to_label(score: Score) -> str | None:
+    """Which labels would narrow a sample's intervals most."""
+    if score.sample is None:
+        return None
+    parts = [
+        f"among “{stratum}” would narrow {rate} most"
+        for rate, acted in (("recall", False), ("precision", True))
+        if (stratum := score.sample.most_doubtful(acted=acted))
+    ]
+    return f"More labels {', and more '.join(parts)}." if parts else None
 
 
 def _replying(result: Result) -> Iterator[str]:
@@ -56,11 +77,18 @@ def _replying(result: Result) -> Iterator[str]:
         yield f"Context: all that was needed was visible in {sum(covered.values()):,} of {turns} with needs"
     total, score = totals(result), score_replies(result)
     parts = [f"{total.replies:,} sent", f"{total.silences:,} NO_REPLY"]
-    if score.labelled:
-        parts += [f"{len(score.false):,} unwanted", f"{len(score.missed):,} missed"]
+    judged = [f"{len(score.false):,} unwanted", f"{len(score.missed):,} missed"] if score.labelled else []
+    is_apart = score.unlabelled and not result.only_labelled  # from the counts over all turns
+    parts += [] if is_apart else judged
     parts += [
         counted(count, noun) for count, noun in ((total.notices, "notice"), (total.leaks, "leak")) if count
     ]
-    yield f"Replies{' by the stand-in' if result.is_stand_in else ''}: {', '.join(parts)}"
+    scope = " on labelled turns" if result.only_labelled else ""
+    yield f"Replies{' by the stand-in' if result.is_stand_in else ''}{scope}: {', '.join(parts)}"
+    if is_apart and judged:
+        yield f"  {listed(judged)}, among {counted(score.labelled, 'labelled message')}"
+    if score.sample and score.all_false and score.all_missed:
+        unwanted = score.all_false.of("unwanted reply", "unwanted replies")
+        yield f"  in the whole chat, {unwanted} and {score.all_missed} missed"
     calls = counted(total.model_calls, "model call")
-    yield f"Cost: {calls}, an estimated {total.estimated_input_tokens:,} input tokens"
+    yield f"Cost{scope}: {calls}, an estimated {total.estimated_input_tokens:,} input tokens"

@@ -1,7 +1,8 @@
 """What a replay adds up to: replies, silences and model calls."""
 
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
+from harness.runs.intervals import Flags
 from harness.runs.result import Result
 
 
@@ -20,15 +21,22 @@ class Totals:
     estimated_input_tokens: int
     estimated_cached_tokens: int
 
+    def __add__(self, other: "Totals") -> "Totals":
+        return Totals(*map(sum, zip(astuple(self), astuple(other), strict=True)))
 
-def totals(result: Result) -> Totals:
-    turns = result.record.turns
-    usages = [turn.usage for turn in turns] + [command.usage for command in result.record.commands.values()]
+
+def totals(result: Result, is_in: Flags | None = None) -> Totals:
+    """Over the flagged messages, or all. Wakes aside, a turn counts only if the responder was asked."""
+    is_counted = result.was_asked if is_in is None else result.was_asked & is_in
+    counted = is_counted.tolist()
+    turns = [turn for turn in result.record.turns if counted[turn.seq]]
+    usages = [turn.usage for turn in turns]
+    usages += [command.usage for seq, command in result.record.commands.items() if counted[seq]]
     return Totals(
-        wakes=len(turns),
-        replies=int(result.has_outcome("replied").sum()),
-        silences=int(result.has_reason("no_reply").sum()),
-        failures=int(result.has_reason("no_answer").sum()),
+        wakes=int(result.woke.sum(where=True if is_in is None else is_in)),
+        replies=int((result.has_outcome("replied") & is_counted).sum()),
+        silences=int((result.has_reason("no_reply") & is_counted).sum()),
+        failures=int((result.has_reason("no_answer") & is_counted).sum()),
         notices=sum(turn.notice for turn in turns),
         leaks=sum(turn.leak for turn in turns),
         idle_typing=sum(turn.typing and turn.reply is None for turn in turns),

@@ -1,0 +1,75 @@
+"""The figures of a run's summary as a table, whole or in slices."""
+
+from collections.abc import Hashable, Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from harness.errors import HarnessError
+from harness.runs.coverage import covered_turns, needs_of_turns
+from harness.runs.figure import Figure
+from harness.runs.frames import count_column, reply_columns, wake_columns
+from harness.runs.intervals import Flags
+from harness.runs.result import Result
+from harness.runs.scores import Score, score_replies, score_wakes
+from harness.runs.totals import totals
+
+_KEYS = ("chat", "day", "sender", "mention_route")
+
+
+def scoreboard(result: Result, decisions: pd.DataFrame, by: "str | pd.Series[Any] | None") -> pd.DataFrame:
+    keys = _keys(result, decisions, by)
+    wakes, replies, covered = (
+        score_wakes(result),
+        score_replies(result),
+        covered_turns(needs_of_turns(result)),
+    )
+    has_needs, is_covered = np.zeros((2, len(decisions)), dtype=bool)
+    has_needs[list(covered)], is_covered[list(covered)] = True, list(covered.values())
+    rows = {}
+    for key, is_in in _slices(keys) if by is not None else [("all", np.ones(len(keys), dtype=bool))]:
+        total, needing = totals(result, is_in), int((has_needs & is_in).sum())
+        rows[key] = {
+            "messages": int(is_in.sum()),
+            "wakes": total.wakes,
+            **wake_columns(wakes.within(is_in)),
+            "turns_with_needs": needing,
+            "covered": count_column(Figure.of_labels(int((is_covered & is_in).sum()), needing, 0)),
+            **{name: getattr(total, name) for name in ("replies", "silences", "notices", "leaks")},
+            **_reply_columns(replies.within(is_in)),
+            "model_calls": total.model_calls,
+            "estimated_input_tokens": total.estimated_input_tokens,
+        }
+    return pd.DataFrame(list(rows.values()), index=pd.Index(list(rows), name=keys.name, tupleize_cols=False))
+
+
+def _reply_columns(score: Score) -> dict[str, Any]:
+    plain = ("unwanted", "estimated_unwanted")  # wakes have no figure of these names
+    return {
+        name if name.startswith(plain) else f"reply_{name}": value
+        for name, value in reply_columns(score).items()
+    }
+
+
+def _keys(result: Result, decisions: pd.DataFrame, by: "str | pd.Series[Any] | None") -> "pd.Series[Any]":
+    if isinstance(by, pd.Series):
+        if not by.index.is_unique or not by.index.isin(decisions.index).all():
+            raise HarnessError("A Series to slice by must be indexed by seq, like a column of run.decisions.")
+        return by.reindex(decisions.index)
+    if by is None:
+        return decisions["seq"].rename(None)
+    if not isinstance(by, str) or by not in _KEYS:
+        raise HarnessError(
+            f"by must be one of {', '.join(_KEYS)}, or a Series with a value for each message."
+        )
+    if by == "day":  # by the chat's own clock, as chat-days are
+        return pd.Series([each.time and each.time.date() for each in result.dataset.records], name="day")
+    return decisions[by].fillna("none")
+
+
+def _slices(keys: "pd.Series[Any]") -> Iterator[tuple[Hashable, Flags]]:
+    for key, part in keys.groupby(keys, dropna=False, observed=True):
+        is_in = np.zeros(len(keys), dtype=bool)
+        is_in[part.index] = True
+        yield key, is_in

@@ -1,0 +1,77 @@
+"""Invented chats whose every label is known, and samples of them drawn as a user would draw one."""
+
+import random
+from dataclasses import dataclass, replace
+
+from harness.analysis.labelling import Labelling
+from tests.support import after, chat, config, say
+
+WORDS = ["dinner", "train", "today", "shop", "late", "rain", "match", "tea", "garden", "film", "keys", "bus"]
+
+
+@dataclass(frozen=True)
+class Shape:
+    """Shares of all messages, but for `follow_ups`, which is a share of the pings."""
+
+    size: int = 5000
+    caught: float = 0.03
+    false: float = 0.0
+    scattered: float = 0.0  # pings with no name in them, anywhere
+    slips: float = 0.0
+    follow_ups: float = 0.0
+    bad_days: float = 0.0  # like `scattered`, but all on one day in ten
+
+
+SHAPES = {
+    "scattered misses": Shape(scattered=0.01),
+    "rare misses": Shape(scattered=0.001, false=0.001),
+    "follow-ups": Shape(caught=0.05, follow_ups=0.5, false=0.01),
+    "slips and false wakes": Shape(slips=0.01, false=0.03, scattered=0.002),
+    "a few bad days": Shape(size=2000, bad_days=0.02, false=0.005),
+    "small and busy": Shape(size=460, caught=0.12, false=0.03, slips=0.03, follow_ups=0.3, scattered=0.02),
+}
+
+
+def simulated(shape, seed=0):
+    draw, messages = random.Random(seed), []
+    while len(messages) < shape.size:
+        day, text = len(messages) * 30 // shape.size, " ".join(draw.sample(WORDS, 3))
+        hidden = shape.scattered + (10 * shape.bad_days if day % 10 == 0 else 0)
+        kinds = [(f"nova {text}", True), (f"{text} nova", False), (f"novs {text}", True), (text, True)]
+        shares = [shape.caught, shape.false, shape.slips, hidden]
+        lines = draw.choices([*kinds, (text, False)], [*shares, 1 - sum(shares)])
+        if lines[0] == kinds[0] and draw.random() < shape.follow_ups:
+            lines.append((f"and {text}", True))
+        for line, is_meant in lines:
+            time = after(days=day, seconds=len(messages))
+            messages.append(
+                say(f"{line} {len(messages)}", addressed=is_meant, should_reply=is_meant, time=time)
+            )
+    return chat(*messages)
+
+
+def sampled(truth, path, labels=200, seed=0):
+    """The chat with only those labels that the labelling order asks for first."""
+    blank = truth.derive([replace(each, addressed=None, should_reply=None) for each in truth.records])
+    labelling = Labelling(blank, config(), path, seed=seed)
+    known = truth.records
+    labelling.save(
+        *(
+            replace(
+                labelling.blank(seq), addressed=known[seq].addressed, should_reply=known[seq].should_reply
+            )
+            for seq in labelling.order[:labels]
+        )
+    )
+    return labelling.labelled_dataset()
+
+
+def randomly_labelled(share, seed, size=1000):
+    draw = random.Random(seed)
+    texts = (" ".join(draw.sample([*WORDS, "nova"], 3)) for _ in range(size))
+    return chat(
+        *(
+            say(text, addressed=draw.random() < share, time=after(hours=at * 720 / size))
+            for at, text in enumerate(texts)
+        )
+    )
