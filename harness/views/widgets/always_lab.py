@@ -1,38 +1,69 @@
 """See what `always` mode would do to the group and the bill."""
 
-from functools import cache, lru_cache
+from collections.abc import Iterator
+from functools import lru_cache
 
 import ipywidgets
+import numpy as np
 import pandas as pd
 
-from harness.analysis.activation import (
-    MODES,
-    Prices,
-    Responders,
-    activation_row,
-    check_prices,
-    named_responders,
-    offline_responder,
-)
-from harness.analysis.frames import table_of
+from harness.analysis.activation import MODES, Responders, activation_row, named_responders, offline_responder
 from harness.chats.loading import DatasetSource
 from harness.config import ConfigSource
+from harness.pipeline.costs import CostModel
 from harness.pipeline.turn import Responder
 from harness.responders.baseline import BaselineResponder
+from harness.runs.caveats import caveats
+from harness.runs.days import Sampling
+from harness.runs.frames import table_of
+from harness.runs.prices import Prices, check_prices
 from harness.runs.replayer import Replayer
 from harness.runs.result import Result
 from harness.views import plots, tables
-from harness.views.blocks import Block, Paragraph, Picture
+from harness.views.blocks import Block, Paragraph
+from harness.views.canvas import picture
 from harness.views.widgets.ask_bar import AskBar
 from harness.views.widgets.lab import Lab
-from harness.views.widgets.panel import WIDE_LABEL, Display, row
+from harness.views.widgets.panel import WIDE_LABEL, Display, checkbox, row
 from harness.views.widgets.price_boxes import PriceBoxes
+from harness.wording import counted
+
+_ABOUT_THE_STAND_IN = "The stand-in is a set of offline rules, and says nothing about your model."
 
 
 class AlwaysLab(Lab):
-    """Compares `mention` with `always`. Your `responders` are called only when the button is pressed.
+    """Compares `mention` with `always` mode. Your responders are called only when `ask` is pressed.
 
-    `figures` is the table shown. With `sample_days`, every column is of the same sample of chat-days.
+    Args:
+        dataset: A chat, in any form that `load_dataset` takes.
+        config: An `openclaw.json`, in any form that `load_config` takes. Without one, anyone may wake the
+            bot by its name.
+        profile: A profile or a release. By default it is the release that last wrote the config.
+        responders: Models or functions to play in `always` mode: one, a list, or a dict by name.
+        prices: What the price boxes start with, such as those fitted to an audit.
+        cost_model: How tokens are estimated, such as a `CostModel` fitted to an audit.
+        sample_days: Play only this many chat-days, in every column.
+        seed: Which chat-days are drawn.
+        parallel: How many of those days are asked about at once.
+
+    Attributes:
+        figures: The table shown, with the columns of `compare_activation` and a row for each mode and
+            responder.
+        ask: The button that asks each responder in turn. One that fails is named in `error`, and the rest
+            are still asked. Pressed again, it asks only what is missing. `ask.click()` waits for the end.
+        stop: The button that stops the asking and keeps every answer. It can't recall a request already sent.
+        eagerness: The slider for how readily the stand-in answers, from 0 to 1.
+        allow_silence: The checkbox that lets the model stay silent, in releases that insist on a reply.
+        profile: The dropdown of profiles.
+        release: The box that takes any release, such as `2026.7.35`.
+        snippet: The JSON5 to merge into the config to get the `always` columns.
+        error: What went wrong, or None.
+
+    Example:
+        >>> lab = AlwaysLab("family", "family", responders={"mute": lambda turn: "NO_REPLY"})
+        >>> lab.ask.click()
+        >>> int(lab.figures.loc["always: mute", "replies"])
+        0
     """
 
     def __init__(
@@ -43,19 +74,19 @@ class AlwaysLab(Lab):
         *,
         responders: Responders | None = None,
         prices: Prices | None = None,
+        cost_model: CostModel | None = None,
         sample_days: int | None = None,
         seed: int = 0,
         parallel: int = 1,
     ) -> None:
         check_prices(prices)
-        super().__init__(dataset, config, profile)
+        sampling = Sampling(sample_days, seed, parallel)
+        super().__init__(dataset, config, profile, cost_model=cost_model, sampling=sampling)
         self.figures = pd.DataFrame()
+        self._offline = lru_cache(4)(_offline_results)
+        self._table, self._prices = Display(), PriceBoxes(prices)
         self._bar = AskBar(named_responders(responders) if responders else {}, self._refresh)
         self.ask, self.stop = self._bar.ask, self._bar.stop
-        self._sampling = sample_days, seed, parallel
-        self._variant, self._offline = cache(self._new_variant), lru_cache(4)(_offline_results)
-        self._table = Display()
-
         self.eagerness = ipywidgets.FloatSlider(
             0.5,
             max=1,
@@ -66,68 +97,66 @@ class AlwaysLab(Lab):
         )
         self.eagerness.layout.width = "26em"
         self._allowed_already = self._replayer().settings.allows_silence.value
-        self.allow_silence = ipywidgets.Checkbox(
-            self._allowed_already, description="Allow silence", indent=False, disabled=self._allowed_already
-        )
-        self.allow_silence.layout.width = "auto"
-        self._prices = PriceBoxes(prices)
+        self.allow_silence = checkbox("Allow silence", value=self._allowed_already)
         self._watch(self.eagerness, self.allow_silence, self._prices)
-        controls = [row(self.profile, self.eagerness, self.allow_silence), self._prices, self._bar]
+        controls = [row(self._switch, self.eagerness, self.allow_silence), self._prices, self._bar]
         self._open(controls, [self._table, self._paste])
-
-    def _new_variant(self, profile: str, allow_silence: bool) -> Replayer:
-        sample_days, seed, parallel = self._sampling
-        config = self._config.replace(allow_silence=allow_silence)
-        return Replayer(self._dataset, config, profile, sample_days=sample_days, seed=seed, parallel=parallel)
-
-    def _played(self) -> Replayer:
-        return self._variant(self.profile.value, self.allow_silence.value)
 
     def _failures(self) -> list[str]:
         return [inquiry.failure for inquiry in self._bar.inquiries if inquiry.failure]
 
     def _draw(self) -> None:
-        replayer = self._played()
-        self._bar.draw(replayer)
-        results = self._offline(replayer, round(self.eagerness.value, 2)) | {
+        replayer, prices = self._replayer(), self._prices.value
+        allows = self.allow_silence.value and not self._allowed_already
+        self._bar.draw(replayer, prices, activation="always", allow_silence=allows)
+        # What is being asked must stay what is shown.
+        self.profile.disabled = self.release.disabled = self._bar.is_asking
+        self.allow_silence.disabled = self._bar.is_asking or self._allowed_already
+
+        results = self._offline(replayer, round(self.eagerness.value, 2), allows) | {
             f"always: {inquiry.name}": inquiry.result for inquiry in self._bar.inquiries if inquiry.result
         }
-        prices = self._prices.value
-        rows = {name: activation_row(result, prices) for name, result in results.items()}
         first = next(iter(results.values()))
+        warnings = list(dict.fromkeys([*_caveats(results), *self._about_the_sample(first)]))
+        rows = {name: activation_row(result, prices) for name, result in results.items()}
         self.figures = table_of(rows, "activation", first)
+        self.figures.attrs["warnings"] = warnings
         del self.figures.attrs["responder"]  # each row names its own
-        caveat = "The stand-in is a set of offline rules, and says nothing about your model."
-        if replayer.is_sample:
-            caveat += f" {tables.SAMPLE_CAVEAT}"
+        self._say_first(warnings)
         self._table.show(
             [
                 tables.activation_table(self.figures),
-                Paragraph(caveat, "aside"),
-                Picture(
-                    "activation", "What the group gets", plots.as_png(plots.plot_activation, self.figures)
-                ),
+                Paragraph(_ABOUT_THE_STAND_IN, "aside"),
+                picture("activation", "What the group gets", plots.plot_activation, self.figures),
             ]
         )
-        allows = self.allow_silence.value and not self._allowed_already
-        self._offer(*_activation_note(first), activation="always", allow_silence=allows)
+        self._paste.offer(replayer, *_about_the_snippet(first), activation="always", allow_silence=allows)
+
+    def _about_the_sample(self, result: Result) -> Iterator[str]:
+        if result.is_sample:
+            played, whole = (len(np.unique(chat.chat_days)) for chat in (result.dataset, self._dataset))
+            sample = f"Every column is of a sample: {played:,} of the chat's {counted(whole, 'chat-day')}."
+            yield f"{sample} {tables.SAMPLE_CAVEAT}"
 
 
-def _activation_note(result: Result) -> list[Block]:
-    if not any(command.name == "activation" for command in result.record.commands.values()):
-        return []
-    return [
-        Paragraph("An /activation in the chat is disregarded here, but would override this config.", "aside")
-    ]
-
-
-def _offline_results(replayer: Replayer, eagerness: float) -> dict[str, Result]:
-    stand_in, recorded = BaselineResponder(eagerness), offline_responder(replayer)
-    responders: dict[str, Responder] = {"stand-in": stand_in}
-    if not isinstance(recorded, BaselineResponder):
+def _offline_results(replayer: Replayer, eagerness: float, allow_silence: bool) -> dict[str, Result]:
+    responders: dict[str, Responder] = {"stand-in": BaselineResponder(eagerness)}
+    if not isinstance(recorded := offline_responder(replayer), BaselineResponder):
         responders["recorded"] = recorded
     return {
-        f"{mode}: {name}": replayer.play(responder, activation=mode)
+        f"{mode}: {name}": replayer.play(responder, activation=mode, allow_silence=allow_silence)
         for name, responder in responders.items()
         for mode in MODES
     }
+
+
+def _caveats(results: dict[str, Result]) -> Iterator[str]:
+    for column, result in results.items():
+        for caveat in caveats(result):
+            yield f"In “{column}”, {caveat}" if caveat.kind == "answers" else str(caveat)
+
+
+def _about_the_snippet(result: Result) -> Iterator[Block]:
+    yield Paragraph("This puts the chat in always mode, and gives the “always” columns.", "aside")
+    if any(command.name == "activation" for command in result.record.commands.values()):
+        yield Paragraph("An /activation in the chat is disregarded here, but would override it.", "aside")

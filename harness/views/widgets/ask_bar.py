@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Mapping
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import ipywidgets
@@ -11,6 +11,7 @@ from harness.pipeline.turn import Responder
 from harness.progress import kernel_request
 from harness.responders.chat_model import ChatModelResponder
 from harness.runs.forecast import forecast_for
+from harness.runs.prices import Prices
 from harness.runs.replayer import Replayer
 from harness.views.blocks import Bullets, Paragraph
 from harness.views.widgets.asking import Inquiry, Round
@@ -23,10 +24,8 @@ class AskBar(ipywidgets.VBox):  # type: ignore[misc]
         self.inquiries: list[Inquiry] = []  # of the replay that is shown
         self._on_change = on_change
         self._round: Round | None = None
-        self._inquiries_of = cache(
-            lambda replayer: [Inquiry(str(name), each, replayer) for name, each in responders.items()]
-        )
-        self._forecast = cache(forecast_for)
+        self._responders = responders
+        self._inquiries_of, self._forecast = cache(self._new_inquiries), cache(forecast_for)
         self._progress, self._plan = Display(), Display()
         self.ask = button("Ask my responders", self._ask, button_style="warning")
         self.stop = button("Stop", self._stop)
@@ -37,28 +36,28 @@ class AskBar(ipywidgets.VBox):  # type: ignore[misc]
     def is_asking(self) -> bool:
         return self._round is not None and self._round.is_running
 
-    def draw(self, replayer: Replayer) -> None:
-        self.inquiries = self._inquiries_of(replayer)
-        waiting = [] if self.is_asking else self._waiting()
-        self.ask.disabled, self.stop.disabled = not waiting, not self.is_asking
+    def draw(self, replayer: Replayer, prices: Prices | None, **changes: Any) -> None:
+        def what_is_left(inquiry: Inquiry) -> str:
+            if inquiry.unanswered:
+                return f"{counted(inquiry.unanswered, 'turn')} got no answer. Ask again to retry."
+            if inquiry.answered:
+                return f"unfinished, with {counted(inquiry.answered, 'answer')} kept. Ask again to go on."
+            if isinstance(inquiry.responder, ChatModelResponder):
+                return str(self._forecast(replayer, inquiry.responder, prices=prices, **changes))
+            return "no answer yet."
+
+        self.inquiries = self._inquiries_of(replayer, **changes)
+        plan = [] if self.is_asking else [f"{each.name}: {what_is_left(each)}" for each in self._waiting()]
+        self.ask.disabled, self.stop.disabled = not plan, not self.is_asking
         set_visible(self._progress, self.is_asking)
-        self._plan.show(
-            [Bullets([self._what_is_left(each, replayer) for each in waiting])] if waiting else []
-        )
+        self._plan.show([Bullets(plan)] if plan else [])
+
+    def _new_inquiries(self, replayer: Replayer, **changes: Any) -> list[Inquiry]:
+        play = partial(replayer.play, **changes)
+        return [Inquiry(str(name), responder, play) for name, responder in self._responders.items()]
 
     def _waiting(self) -> list[Inquiry]:
         return [inquiry for inquiry in self.inquiries if not inquiry.is_complete]
-
-    def _what_is_left(self, inquiry: Inquiry, replayer: Replayer) -> str:
-        if inquiry.unanswered:
-            return f"{inquiry.name}: {counted(inquiry.unanswered, 'turn')} got no answer. Ask again to retry."
-        if inquiry.answered:
-            return (
-                f"{inquiry.name}: unfinished, with {counted(inquiry.answered, 'answer')} kept. Ask to go on."
-            )
-        if isinstance(inquiry.responder, ChatModelResponder):
-            return f"{inquiry.name}: {self._forecast(replayer, inquiry.responder, 'always')}"
-        return f"{inquiry.name}: no answer yet."
 
     def _ask(self) -> None:
         if self.is_asking:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Sequence
 
 from harness.errors import HarnessError
 from harness.pipeline.turn import Answer, Responder, Turn
-from harness.runs.replayer import Replayer, name_of
+from harness.runs.replayer import name_of
 from harness.runs.result import Result
 from harness.views.widgets.panel import described
 from harness.wording import counted
@@ -20,18 +20,18 @@ class _StoppedError(HarnessError):
 
 
 class Inquiry:
-    """One responder's play of one chat in `always` mode. No answer that it has given is asked for twice.
+    """One responder's play of one chat under one config. No answer that it has given is asked for twice.
 
     The exception is an answer that came after a failed turn. Once that turn is answered, the rest of its
     session is a different conversation.
     """
 
-    def __init__(self, name: str, responder: Responder, replayer: Replayer) -> None:
+    def __init__(self, name: str, responder: Responder, play: Callable[[Responder], Result]) -> None:
         self.name = name
         self.responder = responder
         self.result: Result | None = None
         self.failure: str | None = None
-        self._replayer = replayer
+        self._play = play
         self._answers: dict[str, dict[Hashable, str | Answer]] = {}  # by session, in the order given
         self._lock = threading.Lock()
 
@@ -65,7 +65,7 @@ class Inquiry:
         self.failure = None
         try:
             answer.__name__ = name_of(self.responder)
-            self.result = self._replayer.play(answer, activation="always")
+            self.result = self._play(answer)
         except _StoppedError:
             pass
         except Exception as error:  # the user's own function may raise anything

@@ -9,21 +9,51 @@ import pandas as pd
 from harness.analysis import history
 from harness.chats.loading import DatasetSource
 from harness.config import ConfigSource
-from harness.runs.coverage import EXPLANATIONS, Need, needs_of_turns
-from harness.runs.prompts import Prompts
+from harness.runs.caveats import caveat_lines
+from harness.runs.coverage import Need, needs_of_turns
+from harness.runs.frames import table_of
 from harness.runs.replayer import Replayer
 from harness.runs.result import Result
 from harness.views import plots, tables
-from harness.views.blocks import Block, Bullets, Heading, Listing, Paragraph, Picture
+from harness.views.blocks import Block, Paragraph, Picture
+from harness.views.canvas import picture
 from harness.views.widgets.lab import TuningLab
-from harness.views.widgets.panel import WIDE_LABEL, Display, Pager, row
-from harness.wording import counted, shortened
+from harness.views.widgets.panel import WIDE_LABEL, Display, row, set_visible
+from harness.views.widgets.turn_reader import TurnReader
+from harness.wording import counted
 
 _LIMITS_REMEMBERED = 16
+_NO_NEEDS = (
+    "Coverage is unknown, as no turn is labelled with the lines that it needs. The Labeller takes those."
+)
 
 
 class HistoryLab(TuningLab):
-    """`limit` is the slider, and `figures` the row of `sweep_history` shown for it. No model is called."""
+    """Shows what a history limit costs, how many turns it covers, and what any one turn is given.
+
+    The chat is played in mention mode, and no model is called.
+
+    Args:
+        dataset: A chat, in any form that `load_dataset` takes. Coverage takes `needs` labels.
+        config: An `openclaw.json`, in any form that `load_config` takes. Without one, anyone may wake the
+            bot by its name.
+        profile: A profile or a release. By default it is the release that last wrote the config.
+
+    Attributes:
+        limit: The slider. Until you move it, it shows the config's limit under the chosen profile.
+        figures: The row of `sweep_history` for that limit.
+        message_id: The box that goes to a message by its id, its time or some of its words.
+        profile: The dropdown of profiles.
+        release: The box that takes any release, such as `2026.7.35`.
+        snippet: The JSON5 to merge into the config to get the figures shown.
+        error: What went wrong, or None.
+
+    Example:
+        >>> lab = HistoryLab("family", "family")
+        >>> lab.limit.value = 0
+        >>> int(lab.figures.loc[0, "history_tokens"])
+        0
+    """
 
     def __init__(
         self, dataset: DatasetSource, config: ConfigSource | None = None, profile: str | None = None
@@ -32,85 +62,65 @@ class HistoryLab(TuningLab):
         self.figures = pd.DataFrame()
         self._at_limit = lru_cache(_LIMITS_REMEMBERED)(_play)
         self._picture, self._smallest = cache(_picture), cache(history.smallest_limit)
-        self._pager = Pager(1, self._refresh)
-        self._totals, self._plot, self._turn = Display(), Display(), Display()
-        now = history.current_limit(self._tuner())
+        self._totals, self._plot = Display(), Display()
+        self._reader = TurnReader(self._dataset, self._refresh)
+        self.message_id = self._reader.message_id
+        self._in_config = 0  # the config's limit, as of the last drawing
         self.limit = ipywidgets.IntSlider(
-            now,
-            max=max(now, history.LIMITS[-1]),
-            description="History limit",
-            continuous_update=False,
-            style=WIDE_LABEL,
+            max=history.LIMITS[-1], description="History limit", continuous_update=False, style=WIDE_LABEL
         )
-        self.limit.layout.width = "28em"
         self._target = ipywidgets.BoundedIntText(
             75, max=100, step=5, description="Coverage wanted, %", style=WIDE_LABEL
         )
-        self._target.layout.width = "14em"
-        self._which = ipywidgets.Dropdown(
-            options=["All turns", "Turns with needs", "Turns that lack something"],
-            value="Turns with needs" if self._dataset.needs else "All turns",
-        )
-        self.message_id = ipywidgets.Text(placeholder="Or give a message's id", continuous_update=False)
-        self._watch(self.limit, self._target, self.message_id)
-        self._watch(self._which, resetting=self._pager)
+        self.limit.layout.width, self._target.layout.width = "28em", "14em"
+        set_visible(self._target, self._dataset.needs)
+        self._watch(self.limit, self._target)
         self._open(
-            [row(self.profile, self.limit, self._target)],
-            [
-                self._totals,
-                self._plot,
-                row(self._which, self._pager, self.message_id),
-                self._turn,
-                self._paste,
-            ],
+            [row(self._switch, self.limit, self._target)],
+            [self._totals, self._plot, self._reader, self._paste, self._leaves_always],
         )
 
     def _draw(self) -> None:
-        result, needs, self.figures = self._at_limit(self._tuner(), self.limit.value)
-        unmet = tables.unmet_table(self.figures)
-        self._totals.show(
-            [tables.history_table(self.figures), self._advice(), *([unmet] if unmet.rows else [])]
-        )
-        self._plot.show([self._picture(self._tuner())])
-        wants_all = self._which.value == "Turns with needs"
-        chosen = sorted({need.seq for need in needs if wants_all or need.status != "visible"})
-        page = self._pager.take(list(result.turn_at) if self._which.value == "All turns" else chosen)
-        if sought := self.message_id.value.strip():
-            page = [seq for seq in result.turn_at if result.dataset.records[seq].id == sought]
-        self._turn.show(
-            _turn(result, page[0], needs) if page else [Paragraph("There is no such turn.", "aside")]
-        )
-        self._offer(history_limit=self.limit.value)
+        tuner = self._tuner()
+        self._follow(history.current_limit(tuner))
+        edited = None if self.limit.value == self._in_config else self.limit.value
+        result, needs, figures = self._at_limit(tuner, edited)
+        self.figures = table_of({self.limit.value: figures}, "limit", result)
+        self._say_first(caveat_lines(result))
+        self._totals.show([tables.history_table(self.figures), *self._advice(needs)])
+        self._plot.show([self._picture(tuner)] if result.record.turns else [])
+        self._reader.draw(result, needs)
+        self._offer(history_limit=edited)
 
-    def _advice(self) -> Paragraph:
+    def _follow(self, in_config: int) -> None:
+        """Profiles read the limit from different keys, so a slider that wasn't moved changes with them."""
+        self.limit.max = max(self.limit.max, in_config)
+        if self.limit.value == self._in_config:
+            self.limit.value = in_config
+        self._in_config = in_config
+
+    def _advice(self, needs: list[Need]) -> Iterator[Block]:
         turns, target = int(self.figures["others_turns"].iloc[0]), self._target.value
-        of_others = f"{counted(turns, 'turn')} that need someone else's line"
-        if turns < history.FEWEST_TURNS:
-            return Paragraph(f"No limit is advised from {of_others}: that takes {history.FEWEST_TURNS}.")
-        smallest = self._smallest(self._tuner(), target / 100)
-        if smallest is None:
-            return Paragraph(f"No limit covers {target}% of the {of_others}.")
-        return Paragraph(f"The smallest limit that covers {target}% of the {of_others} is {smallest}.")
+        of_others = f"{counted(turns, 'labelled turn')} in need of someone else's line"
+        if not self.figures["turns"].iloc[0]:
+            yield Paragraph("No message woke the bot, so the limit decides nothing.")
+        elif not needs:
+            yield Paragraph(_NO_NEEDS)
+        elif turns < history.FEWEST_TURNS:
+            yield Paragraph(f"No limit is advised from {of_others}: that takes {history.FEWEST_TURNS}.")
+        elif (smallest := self._smallest(self._tuner(), target / 100)) is None:
+            yield Paragraph(f"No limit covers {target}% of the {of_others}.")
+        else:
+            yield Paragraph(f"The smallest limit that covers {target}% of the {of_others} is {smallest}.")
+        if any(need.status != "visible" for need in needs):
+            yield tables.unmet_table(self.figures)
 
 
-def _play(replayer: Replayer, limit: int) -> tuple[Result, list[Need], pd.DataFrame]:
+def _play(replayer: Replayer, limit: int | None) -> tuple[Result, list[Need], dict[str, object]]:
     result = replayer.play(history_limit=limit)
-    return result, needs_of_turns(result), pd.DataFrame([history.history_row(result)], index=[limit])
+    return result, needs_of_turns(result), history.history_row(result)
 
 
 def _picture(replayer: Replayer) -> Picture:
-    png = plots.as_png(plots.plot_history, history.sweep(replayer, history.LIMITS))
-    return Picture("history", "Coverage against tokens", png)
-
-
-def _turn(result: Result, seq: int, needs: list[Need]) -> Iterator[Block]:
-    messages = result.dataset.records
-    yield Heading(f"What the agent is given for {messages[seq].id}", 3)
-    yield Listing(Prompts(result).prompt(seq))
-    needed = [(messages[need.source_seq], need.status) for need in needs if need.seq == seq]
-    yield Bullets(
-        [
-            f"Needs {message.id}, “{shortened(message.text)}”: {EXPLANATIONS[status]}."
-            for message, status in needed
-        ]
-    )
+    sweep = history.sweep(replayer, history.LIMITS)
+    return picture("history", "What each limit costs and covers", plots.plot_history, sweep)

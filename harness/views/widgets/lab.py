@@ -1,62 +1,91 @@
 """What the widgets that replay a chat share: the profile switch and the config to paste."""
 
-from typing import Any
+from typing import Any, Unpack
 
 import ipywidgets
 
-from harness.analysis.patterns import in_mention_mode
 from harness.chats.loading import DatasetSource, load_dataset
-from harness.config import ConfigSource
-from harness.profiles import PROFILES
-from harness.runs.replayer import Replayer
-from harness.views.blocks import Block, Heading, Listing
-from harness.views.widgets.panel import WIDE_LABEL, Display, Panel
+from harness.config import ConfigSource, load_config
+from harness.profiles import PROFILES, choose_profile
+from harness.runs.replayer import Changes, Replayer
+from harness.views.blocks import Paragraph
+from harness.views.widgets.panel import WIDE_LABEL, Panel, checkbox, row, set_visible
+from harness.views.widgets.paste import Paste
+
+_IN_MENTION_MODE = "This takes the chat out of always mode, as the figures above are for mention mode."
+_IN_ALWAYS_MODE = "The chat stays in always mode, so this won't give the figures above."
 
 
 class Lab(Panel):
-    """A panel that replays a chat. `snippet` is the JSON5 that gives the figures shown."""
+    """Replays a chat under the profile that its switch shows. `playing` is passed to each `Replayer`."""
 
-    def __init__(self, dataset: DatasetSource, config: ConfigSource | None, profile: str | None) -> None:
+    def __init__(
+        self, dataset: DatasetSource, config: ConfigSource | None, profile: str | None, **playing: Any
+    ) -> None:
         super().__init__()
-        self.snippet = ""
         self._dataset = load_dataset(dataset)
-        first = Replayer(self._dataset, config, profile)
-        self._config = first.config
-        self._has_config = config is not None
-        self._replayers = {first.profile.name: first}
-        self._paste = Display()
+        self._config = None if config is None else load_config(config)
+        self._playing = playing
+        first = Replayer(self._dataset, self._config, profile, **playing)
+        name = first.profile.name if profile is None else _as_listed(profile)
+        self._replayers = {name: first}
+        self._paste = Paste()
         self.profile = ipywidgets.Dropdown(
-            options=list(PROFILES), value=first.profile.name, description="Profile", style=WIDE_LABEL
+            options=list(dict.fromkeys([*PROFILES, name])),
+            value=name,
+            description="Profile",
+            style=WIDE_LABEL,
         )
-        self.profile.layout.width = "12em"
+        self.release = ipywidgets.Text(placeholder="or type a release", continuous_update=False)
+        self.profile.layout.width, self.release.layout.width = "12em", "10em"
+        self._switch = row(self.profile, self.release)
         self._watch(self.profile)
+        self.release.observe(lambda _: self._refresh(self._choose_release), "value")
+
+    @property
+    def snippet(self) -> str:
+        return self._paste.snippet
+
+    def _choose_release(self) -> None:
+        if name := _as_listed(self.release.value):
+            choose_profile(name)  # refuses what is no release
+            with self.profile.hold_trait_notifications():
+                self.profile.options = list(dict.fromkeys([*self.profile.options, name]))
+                self.profile.value = name
+            self.release.value = ""
 
     def _replayer(self) -> Replayer:
         name = self.profile.value
         if name not in self._replayers:
-            self._replayers[name] = Replayer(self._dataset, self._config, name)
+            self._replayers[name] = Replayer(self._dataset, self._config, name, **self._playing)
         return self._replayers[name]
-
-    def _offer(self, *notes: Block, **changes: Any) -> None:
-        if not self._has_config:
-            changes["group_policy"] = "open"  # as played; the gateway's own default admits no one
-        self.snippet = self._config.snippet(self.profile.value, **changes)
-        self._paste.show([Heading("Config to paste", 3), Listing(self.snippet), *notes])
 
 
 class TuningLab(Lab):
-    """A lab for what only matters in mention mode."""
+    """A lab for what only matters in mention mode, and so is played in that mode whatever the config says."""
 
     def __init__(self, dataset: DatasetSource, config: ConfigSource | None, profile: str | None) -> None:
         super().__init__(dataset, config, profile)
         self._tuners: dict[str, Replayer] = {}
+        self._leaves_always = checkbox("Switch this chat to mention mode", value=True)
+        self._watch(self._leaves_always)
 
     def _tuner(self) -> Replayer:
         if self.profile.value not in self._tuners:
-            self._tuners[self.profile.value] = in_mention_mode(self._replayer())
+            self._tuners[self.profile.value] = self._replayer().in_mention_mode()
         return self._tuners[self.profile.value]
 
-    def _offer(self, *notes: Block, **changes: Any) -> None:
-        if self._tuner() is not self._replayer():
+    def _offer(self, **changes: Unpack[Changes]) -> None:
+        tuner = self._tuner()
+        set_visible(self._leaves_always, tuner.assumes_mention_mode)
+        if not tuner.assumes_mention_mode:
+            self._paste.offer(tuner, **changes)
+        elif self._leaves_always.value:
             changes["activation"] = "mention"
-        super()._offer(*notes, **changes)
+            self._paste.offer(tuner, Paragraph(_IN_MENTION_MODE, "alert"), **changes)
+        else:
+            self._paste.offer(tuner, Paragraph(_IN_ALWAYS_MODE, "alert"), **changes)
+
+
+def _as_listed(profile: str) -> str:
+    return str(profile).strip().lower()

@@ -26,6 +26,10 @@ def button(label: str, on_click: Callable[[], None], **options: Any) -> Any:
     return control
 
 
+def checkbox(label: str, **options: Any) -> Any:
+    return ipywidgets.Checkbox(description=label, indent=False, layout={"width": "auto"}, **options)
+
+
 def set_visible(widget: Any, is_visible: object) -> None:
     widget.layout.display = None if is_visible else "none"
 
@@ -89,6 +93,7 @@ class Panel(ipywidgets.VBox):  # type: ignore[misc]
         self._first, self._alert = Display(), Display()
         self._results = ipywidgets.VBox()
         self._drawing = threading.RLock()  # work in the background draws too
+        self._is_busy = False
 
     def _open(self, controls: Sequence[Any], results: Sequence[Any]) -> None:
         self._results.children = results
@@ -111,7 +116,15 @@ class Panel(ipywidgets.VBox):  # type: ignore[misc]
     def _refresh(self, first: Callable[[], None] | None = None) -> None:
         """Do `first`, then draw. Jupyter would hide an error raised in a callback, so it is shown here."""
         with self._drawing:
-            refused, undrawn = first and _error_from(first), _error_from(self._draw)
+            if self._is_busy:  # a step has set a control, and is about to draw anyway
+                if first:
+                    first()
+                return
+            self._is_busy = True
+            try:
+                refused, undrawn = first and _error_from(first), _error_from(self._draw)
+            finally:
+                self._is_busy = False
             errors = list(dict.fromkeys(filter(None, [refused, undrawn, *self._failures()])))
             self.error = "\n".join(errors) or None
             self._alert.show(Paragraph(error, "alert") for error in errors)

@@ -1,153 +1,169 @@
 """Edit mention patterns, and see the scores and mistakes change."""
 
-from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import Any
 
 import ipywidgets
 import pandas as pd
 
-from harness.analysis import patterns, words
-from harness.analysis.study import config_problems
-from harness.analysis.suggest import suggest
+from harness.analysis.patterns import editable_patterns
+from harness.analysis.suggest import Suggestion, suggest
 from harness.chats.loading import DatasetSource
 from harness.config import ConfigSource
-from harness.patterns import Pattern, advise
-from harness.runs.replayer import Replayer
-from harness.runs.result import Result
-from harness.runs.scores import Score, score_wakes
-from harness.runs.totals import totals
+from harness.errors import HarnessError
+from harness.runs.caveats import caveats
+from harness.runs.frames import table_of
 from harness.views import tables
-from harness.views.blocks import Block, Code, Paragraph, Table
+from harness.views.blocks import Block, Code, Paragraph
 from harness.views.widgets.lab import TuningLab
-from harness.views.widgets.panel import Display, Pager, button, row
+from harness.views.widgets.panel import WIDE_LABEL, Display, Pager, button, row, set_visible
+from harness.views.widgets.pattern_hints import hints
+from harness.views.widgets.pattern_trial import VIEWS, Trial
 
 _EDITS_REMEMBERED = 32
-
-
-@dataclass(frozen=True)
-class _Trial:
-    """One set of patterns, with whatever has been worked out about it so far."""
-
-    replayer: Replayer
-    result: Result
-
-    @cached_property
-    def score(self) -> Score:
-        return score_wakes(self.result)
-
-    @cached_property
-    def row(self) -> dict[str, Any]:
-        return patterns.pattern_row(self.result, self.score)
-
-    @cached_property
-    def cost(self) -> str:
-        tokens, days = totals(self.result).estimated_input_tokens, self.result.dataset.days
-        daily = f", or {tokens / days:,.0f} a day" if days else ""
-        return f"These wakes cost an estimated {tokens:,} input tokens{daily}, with {self.result.responder}."
-
-    @cached_property
-    def mistakes(self) -> list[tuple[int, str]]:
-        return patterns.mistakes(self.result, self.score)
-
-    @cached_property
-    def contributions(self) -> pd.DataFrame:
-        return patterns.contributions(self.replayer, self.result, self.score)
-
-    @cached_property
-    def words(self) -> pd.DataFrame:
-        return words.words_matched(self.replayer, self.result)
-
-    @cached_property
-    def spellings(self) -> pd.DataFrame:
-        return words.spellings_missed(self.replayer, self.result)
+_NO_LABELS = (
+    "With no labels, it is unknown which wakes are right. The words matched and near spellings are clues."
+)
 
 
 class PatternLab(TuningLab):
-    """Type patterns, one a line. `patterns` is the text box, and `scores` the table shown."""
+    r"""Scores the mention patterns that you type, beside those of your config.
+
+    The chat is played in mention mode, and no model is called.
+
+    Args:
+        dataset: A chat, in any form that `load_dataset` takes. Scores take `addressed` labels.
+        config: An `openclaw.json`, in any form that `load_config` takes. Without one, anyone may wake the
+            bot by its name.
+        profile: A profile or a release. By default it is the release that last wrote the config.
+
+    Attributes:
+        patterns: The text box, with one pattern a line and each backslash typed once.
+        agent: The dropdown that says whose patterns those are. It shows if several agents serve the chat.
+        scores: The table shown, with the columns of `compare_patterns`.
+        profile: The dropdown of profiles.
+        release: The box that takes any release, such as `2026.7.35`.
+        snippet: The JSON5 to merge into the config to get the figures shown.
+        error: What went wrong, or None.
+
+    Example:
+        >>> lab = PatternLab("family", "family")
+        >>> lab.patterns.value = r"\bnov[ai]\b"
+        >>> bool(lab.scores.loc["these patterns", "f1"] > lab.scores.loc["your config", "f1"])
+        True
+    """
 
     def __init__(
         self, dataset: DatasetSource, config: ConfigSource | None = None, profile: str | None = None
     ) -> None:
         super().__init__(dataset, config, profile)
         self.scores = pd.DataFrame()
-        self._trial = lru_cache(_EDITS_REMEMBERED)(self._play)
+        self._trial = lru_cache(_EDITS_REMEMBERED)(Trial)
+        self._in_config: tuple[str, ...] = ()  # the config's patterns, as of the last drawing
+        self._drafts: dict[str, str] = {}  # what was typed for the other agents
+        self._suggestion: Suggestion | None = None
         self._pager = Pager(10, self._refresh)
-        self._flags, self._suggested = Display(), Display()
-        self._figures, self._details = Display(), Display()
-        self.patterns = ipywidgets.Textarea(
-            _as_lines(patterns.editable_patterns(self._tuner())),
-            placeholder="Patterns, one a line",
-            rows=4,
-            layout={"width": "98%"},
-        )
-        is_labelled = self._dataset.column("addressed").notna().any()
-        views = ["Words matched", "Near spellings", "Kinds of ping", "Config check"]
-        if is_labelled:
-            views.insert(0, "Mistakes")
-        self._view = ipywidgets.ToggleButtons(options=views, style={"button_width": "auto"})
-        self._watch(self.patterns, self._view, resetting=self._pager)
-        suggest_button = button(
-            "Suggest patterns", lambda: self._refresh(self._suggest), disabled=not is_labelled
-        )
-        self._open(
-            [row(self.profile, suggest_button), self.patterns, self._flags],
-            [self._suggested, self._figures, self._view, self._details, self._pager, self._paste],
-        )
+        self._hints, self._suggested, self._figures, self._details = (Display() for _ in range(4))
 
-    def _play(self, replayer: Replayer, entries: tuple[str, ...] | None) -> _Trial:
-        return _Trial(replayer, replayer.play(mention_patterns=entries))
+        self.patterns = ipywidgets.Textarea(
+            placeholder="Patterns, one a line", rows=4, layout={"width": "98%"}
+        )
+        self.agent = ipywidgets.Dropdown(description="Agent", style=WIDE_LABEL, layout={"width": "12em"})
+        is_labelled = self._dataset.column("addressed").notna().any()
+        self._view = ipywidgets.ToggleButtons(
+            options=VIEWS if is_labelled else VIEWS[1:], style={"button_width": "auto"}
+        )
+        search = button("Suggest patterns", lambda: self._refresh(self._suggest))
+        set_visible(search, is_labelled)
+        self._adopt = button("Use these patterns", lambda: self._refresh(self._use_suggestion))
+        self._watch(self._view, resetting=self._pager)
+        self.agent.observe(lambda change: self._refresh(lambda: self._swap_draft(change)), "value")
+        self.patterns.observe(lambda _: self._refresh(self._start_afresh), "value")
+        self.profile.observe(lambda _: self._refresh(self._start_afresh), "value")
+        details = [self._view, self._details, self._pager]
+        self._open(
+            [row(self._switch, self.agent, search), self.patterns, self._hints],
+            [self._suggested, row(self._adopt), self._figures, *details, self._paste, self._leaves_always],
+        )
 
     def _draw(self) -> None:
-        entries = tuple(line.strip() for line in self.patterns.value.split("\n") if line.strip())
-        self._flags.show([flag for entry in entries for flag in _flags(entry)])
-        trial = self._trial(self._tuner(), entries)
-        rows = {"these patterns": trial.row, "your config": self._trial(self._tuner(), None).row}
-        self.scores = pd.DataFrame(list(rows.values()), index=list(rows))
-        self._figures.show([tables.pattern_table(self.scores), Paragraph(trial.cost, "aside")])
-        table = self._page_of(trial)
+        self._follow_config()
+        entries = _entries(self.patterns.value)
+        self._hints.show(hints(entries))
+        trial, current = self._tried(entries), self._tried(self._in_config)
+        # An ignored pattern is flagged under the box, unless it is another agent's.
+        is_flagged = len(self.agent.options) < 2
+        self._say_first(
+            [str(each) for each in caveats(trial.result) if not (is_flagged and each.kind == "pattern")]
+        )
+        self._suggested.show(_about(self._suggestion) if self._suggestion else [])
+        set_visible(
+            self._adopt,
+            self._suggestion
+            and self._suggestion.recommended
+            and self._suggested_text() != "\n".join(entries),
+        )
+        self.scores = table_of(
+            {"these patterns": trial.row, "your config": current.row}, "patterns", trial.result
+        )
+        notes = [trial.cost] if trial.row["labelled"] or not trial.row["wakes"] else [_NO_LABELS, trial.cost]
+        self._figures.show([tables.pattern_table(self.scores), Paragraph(" ".join(notes), "aside")])
+        table = trial.table(self._view.value, self._pager.take)
         self._details.show([table if table.rows else Paragraph("There are none.", "aside")])
-        self._offer(mention_patterns=entries)
+        self._offer(**trial.changes)
 
-    def _page_of(self, trial: _Trial) -> Table:
-        def page(frame: pd.DataFrame) -> pd.DataFrame:
-            return frame.iloc[list(self._pager.take(range(len(frame))))]
+    def _tried(self, entries: tuple[str, ...]) -> Trial:
+        # Left as they are, patterns that stand for an identity are played as that identity.
+        return self._trial(self._tuner(), None if entries == self._in_config else entries, self.agent.value)
 
-        match self._view.value:
-            case "Mistakes":
-                return tables.mistake_table(trial.result, self._pager.take(trial.mistakes))
-            case "Words matched":
-                return tables.word_table(page(trial.words))
-            case "Near spellings":
-                return tables.spelling_table(page(trial.spellings))
-            case "Kinds of ping":
-                return tables.contribution_table(
-                    page(trial.contributions), is_labelled=bool(trial.score.labelled)
-                )
-        return tables.problem_table(page(config_problems(self._replayer())))
+    def _follow_config(self) -> None:
+        """Agents and their patterns differ by profile, so what wasn't edited changes with it."""
+        if self.agent.options != (agents := tuple(self._tuner().agents)):
+            self.agent.options = agents
+            self.agent.value = next(iter(agents), None)
+        set_visible(self.agent, len(agents) > 1)
+        text = _as_lines(editable_patterns(self._tuner(), self.agent.value))
+        if _entries(self.patterns.value) == self._in_config != _entries(text):
+            self.patterns.value = text
+        self._in_config = _entries(text)
+
+    def _swap_draft(self, change: Any) -> None:
+        if change.old in self.agent.options:
+            self._drafts[change.old] = self.patterns.value
+            text = _as_lines(editable_patterns(self._tuner(), change.new))
+            self.patterns.value, self._in_config = self._drafts.get(change.new, text), _entries(text)
+
+    def _start_afresh(self) -> None:
+        self._pager.page, self._suggestion = 0, None
 
     def _suggest(self) -> None:
-        suggestion = suggest(self._tuner(), self._trial(self._tuner(), None).result)
-        self._suggested.show(
-            [
-                Paragraph(suggestion.verdict),
-                Paragraph(f"On {suggestion.held_out} held out from the search:"),
-                tables.pattern_table(suggestion.scores),
-                Paragraph("On the whole chat:"),
-            ]
-        )
-        self.patterns.value = _as_lines(suggestion.patterns)
+        if len(self.agent.options) > 1:
+            raise HarnessError("The search finds patterns for one agent. Load a chat that only one serves.")
+        self._suggestion = suggest(self._tuner(), self._tried(self._in_config).result)
+        if self._suggestion.recommended and _entries(self.patterns.value) == self._in_config:
+            self._use_suggestion()
+
+    def _suggested_text(self) -> str:
+        return _as_lines(self._suggestion.patterns if self._suggestion else [])
+
+    def _use_suggestion(self) -> None:
+        if suggestion := self._suggestion:
+            self.patterns.value = self._suggested_text()
+            self._suggestion = suggestion  # an edit clears it, but these are the patterns that it judged
 
 
-def _as_lines(entries: list[str]) -> str:
+def _entries(text: str) -> tuple[str, ...]:
+    return tuple(line.strip() for line in text.split("\n") if line.strip())
+
+
+def _as_lines(entries: Iterable[str]) -> str:
     return "\n".join(entry.replace("\n", r"\n") for entry in entries)
 
 
-def _flags(entry: str) -> list[Block]:
-    advice, problem = advise(entry), Pattern.from_config(entry).problem
-    if not advice:
-        return [Paragraph((Code(entry), f" is ignored. {problem}"), "alert")] if problem else []
-    why = f" is ignored. {problem} " if problem else f": {' '.join(each.problem for each in advice)} "
-    # A fix is worded for openclaw.json, where backslashes are doubled. Here they are typed once.
-    remedy = ("Try ", Code(advice[0].rewritten)) if advice[0].rewritten else (advice[0].fix,)
-    return [Paragraph((Code(entry), why, *remedy), "alert")]
+def _about(suggestion: Suggestion) -> Iterator[Block]:
+    found = (piece for pattern in suggestion.patterns for piece in (" ", Code(pattern)))
+    yield Paragraph(("The search's best patterns:", *found))
+    yield Paragraph(suggestion.verdict)
+    yield Paragraph(f"On the {suggestion.held_out} that were held out from the search:", "aside")
+    yield tables.pattern_table(suggestion.scores)

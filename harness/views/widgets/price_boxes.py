@@ -1,12 +1,11 @@
 """Three boxes for a model's prices."""
 
-from dataclasses import replace
 from typing import Any
 
 import ipywidgets
 import traitlets
 
-from harness.analysis.activation import Prices
+from harness.runs.prices import Prices
 from harness.views.widgets.panel import ROW, WIDE_LABEL
 
 
@@ -16,15 +15,17 @@ class PriceBoxes(ipywidgets.Box):  # type: ignore[misc]
     value = traitlets.Instance(Prices, allow_none=True)
 
     def __init__(self, prices: Prices | None) -> None:
-        self._given = prices
+        self._may_be_free = prices is not None
         start = prices or Prices(0, 0)
         self._input = _box("input", start.input)
         self._cached = _box("cached", start.of_cached_input)
         self._output = _box("output", start.output)
         boxes = [self._input, self._cached, self._output]
-        super().__init__([ipywidgets.Label("Price of a million tokens:"), *boxes], layout=ROW, value=prices)
+        self._currency = ipywidgets.Text(start.currency, placeholder="currency", layout={"width": "6em"})
+        title = ipywidgets.Label("Price of a million tokens:")
+        super().__init__([title, *boxes, self._currency], layout=ROW, value=prices)
         self._input.observe(self._move_cached, "value")
-        for box in boxes:
+        for box in (*boxes, self._currency):
             box.observe(self._read, "value")
 
     def _move_cached(self, change: Any) -> None:
@@ -32,11 +33,8 @@ class PriceBoxes(ipywidgets.Box):  # type: ignore[misc]
             self._cached.value = change.new
 
     def _read(self, _: Any) -> None:
-        typed = {"input": self._input.value, "cached_input": self._cached.value, "output": self._output.value}
-        if self._given:
-            self.value = replace(self._given, **typed)
-        else:
-            self.value = Prices(**typed) if any(typed.values()) else None
+        typed = self._input.value, self._output.value, self._cached.value
+        self.value = Prices(*typed, self._currency.value.strip()) if any(typed) or self._may_be_free else None
 
 
 def _box(name: str, price: float) -> ipywidgets.BoundedFloatText:

@@ -1,94 +1,129 @@
 """Read the chat as a chat, each message with what the gateway did and why."""
 
-from collections.abc import Iterator
-from dataclasses import replace
 from functools import lru_cache
 
 import ipywidgets
 import numpy as np
 
 from harness.analysis.activation import offline_responder
-from harness.analysis.history import current_limit
-from harness.analysis.patterns import editable_patterns, mistakes, working_patterns
 from harness.chats.loading import DatasetSource
 from harness.config import ConfigSource
-from harness.pipeline.record import OUTCOME_OF, OUTCOMES
-from harness.runs.explain import why_at
+from harness.errors import HarnessError
+from harness.pipeline.record import OUTCOMES
+from harness.runs.caveats import caveat_lines
 from harness.runs.replayer import Replayer
-from harness.runs.result import Result
-from harness.runs.scores import score_wakes
-from harness.views.blocks import Block, Bubble, Paragraph
-from harness.views.widgets.bubbles import bubble
+from harness.runs.run import Run, result_of
+from harness.views.blocks import Paragraph
 from harness.views.widgets.lab import Lab
-from harness.views.widgets.panel import WIDE_LABEL, Display, Pager, row
+from harness.views.widgets.panel import WIDE_LABEL, Display, Pager, row, set_visible
+from harness.views.widgets.reading import Reading
 
 _PAGE_SIZE = 15
 
 
 class Transcript(Lab):
-    """`only` narrows it to mistakes or to one outcome, and `search` to a text or an id."""
+    """Shows each message with what the gateway did about it, and why. No model is called.
+
+    Args:
+        dataset: A `Run`, to read just that run. Or a chat in any form that `load_dataset` takes, which is
+            played with its recorded replies if it has them, and otherwise with the stand-in.
+        config: For a chat, an `openclaw.json` in any form that `load_config` takes. Without one, anyone may
+            wake the bot by its name.
+        profile: For a chat, a profile or a release. By default it is the release that last wrote the config.
+
+    Attributes:
+        only: The dropdown that narrows the list to the mistakes, or to one outcome.
+        place: The dropdown that narrows it to one chat or thread. It shows if there are several.
+        search: The box that narrows it to a text, or goes to an id and explains that message in full.
+        profile: The dropdown of profiles.
+        release: The box that takes any release, such as `2026.7.35`.
+        snippet: The JSON5 that gives what is shown. It changes nothing in a config that you gave.
+        error: What went wrong, or None.
+
+    Example:
+        >>> transcript = Transcript("family", "family")
+        >>> transcript.only.value = "mistakes"
+        >>> transcript
+        <Transcript: run this cell in Jupyter to use the widget>
+    """
 
     def __init__(
-        self, dataset: DatasetSource, config: ConfigSource | None = None, profile: str | None = None
+        self, dataset: DatasetSource | Run, config: ConfigSource | None = None, profile: str | None = None
     ) -> None:
+        self._given: Reading | None = None
+        if isinstance(dataset, Run):
+            if config is not None or profile is not None:
+                raise HarnessError("A run has its config and profile already. Give the run alone.")
+            self._given = Reading(result_of(dataset), dataset.warnings)
+            config, profile = dataset.config, dataset.profile
+            dataset = dataset.dataset
         super().__init__(dataset, config, profile)
         self._played = lru_cache(3)(_play)
-        self._pager, self._lines = Pager(_PAGE_SIZE, self._refresh), Display()
+        self._pager, self._totals, self._lines = Pager(_PAGE_SIZE, self._refresh), Display(), Display()
         self.only = ipywidgets.Dropdown(
             options=["all", "mistakes", *OUTCOMES], description="Show", style=WIDE_LABEL
         )
-        self.only.layout.width = "11em"
+        self._chat_names, places = self._places()
+        self.place = ipywidgets.Dropdown(options=[("everywhere", ""), *places])
+        self.only.layout.width, self.place.layout.width = "11em", "16em"
         self.search = ipywidgets.Text(placeholder="Find text, or go to an id", continuous_update=False)
+        set_visible(self.place, len(places) > 1)
+        set_visible(self._switch, not self._given)
+        set_visible(self._paste, config is None)
         self.search.observe(lambda _: self._refresh(self._go_to_id), "value")
-        self._watch(self.only, resetting=self._pager)
-        self._open([row(self.profile, self.only, self.search)], [self._pager, self._lines, self._paste])
+        self._watch(self.only, self.place, resetting=self._pager)
+        self._open(
+            [row(self._switch, self.only, self.place, self.search)],
+            [self._totals, self._pager, self._lines, self._paste],
+        )
 
-    def _sought_seq(self) -> int | None:
-        found = np.flatnonzero(self._dataset.column("id") == self.search.value.strip())
-        return int(found[0]) if len(found) else None
+    def _places(self) -> tuple[dict[str, str], list[tuple[str, str]]]:
+        """What to call each chat, if there are several, and each place with its label."""
+        places = dict.fromkeys(
+            (message.chat, message.thread, message.place) for message in self._dataset.records
+        )
+        groups = self._dataset.header.groups
+        names = {chat: (chat in groups and groups[chat].subject) or chat for chat, _, _ in places}
+        labels = [
+            (names[chat] + (f", thread {thread}" if thread else ""), place) for chat, thread, place in places
+        ]
+        return names if len(names) > 1 else {}, labels
+
+    def _sought_seqs(self) -> list[int]:
+        """Ids may recur, as each chat has its own."""
+        return list(map(int, np.flatnonzero(self._dataset.column("id") == self.search.value.strip())))
 
     def _go_to_id(self) -> None:
-        seq = self._sought_seq()
-        if seq is not None:
+        sought, records = self._sought_seqs(), self._dataset.records
+        if sought:
             self.only.value = "all"
-        self._pager.page = (seq or 0) // _PAGE_SIZE
+            if here := [seq for seq in sought if records[seq].place == self.place.value]:
+                self._pager.go_to(sum(message.place == self.place.value for message in records[: here[0]]))
+                return
+            self.place.value = ""
+        self._pager.go_to(sought[0] if sought else 0)
 
     def _draw(self) -> None:
-        replayer = self._replayer()
-        result, wrong = self._played(replayer)
-        only, sought, text = self.only.value, self._sought_seq(), self.search.value.strip().casefold()
-        keep = result.has_outcome(*OUTCOMES) if only in ("all", "mistakes") else result.has_outcome(only)
-        seqs = list(wrong) if only == "mistakes" else np.flatnonzero(keep).tolist()
-        if text and sought is None:
-            seqs = [seq for seq in seqs if text in result.dataset.records[seq].text.casefold()]
+        reading = self._given or self._played(self._replayer())
+        sought, text = self._sought_seqs(), self.search.value.strip().casefold()
+        seqs, records = reading.seqs(self.only.value), reading.result.dataset.records
+        if place := self.place.value:
+            seqs = [seq for seq in seqs if records[seq].place == place]
+        if text and not sought:
+            seqs = [seq for seq in seqs if text in records[seq].text.casefold()]
+        self._say_first(reading.caveats)
+        self._totals.show([Paragraph(reading.totals, "aside")])
         lines = [
             line
             for seq in self._pager.take(seqs)
-            for line in _lines(result, seq, wrong.get(seq), seq == sought)
+            for line in reading.lines(seq, self._chat_names.get(records[seq].chat, ""), seq in sought)
         ]
-        self._lines.show(lines or [Paragraph("No message fits.", "aside")])
-        patterns = editable_patterns(replayer)
-        self._offer(mention_patterns=patterns, history_limit=current_limit(replayer))
+        is_unknown = self.only.value == "mistakes" and not reading.score.labelled
+        nothing = "Mistakes are unknown, as no message is labelled." if is_unknown else "No message fits."
+        self._lines.show(lines or [Paragraph(nothing, "aside")])
+        self._paste.offer(self._replayer())
 
 
-def _play(replayer: Replayer) -> tuple[Result, dict[int, str]]:
+def _play(replayer: Replayer) -> Reading:
     result = replayer.play(offline_responder(replayer))
-    return result, dict(mistakes(result, score_wakes(result)))
-
-
-def _lines(result: Result, seq: int, mistake: str | None, is_sought: bool) -> Iterator[Block]:
-    message, reason = result.dataset.records[seq], result.record.reasons[seq]
-    line = replace(bubble(message, working_patterns(result)), is_current=is_sought)
-    if message.by_agent:
-        yield line
-        return
-    why = "No ping." if reason == "not_mentioned" else why_at(result, seq).because
-    if turn := result.turn_at.get(seq):
-        why += f" Context: {len(turn.history):,}."
-        if turn.notice:
-            why += " The group got a notice that no answer came."
-    if mistake:
-        why += " ⚠ It was not for the bot." if mistake == "false" else f" ⚠ It was for the bot: {mistake}."
-    yield replace(line, outcome=OUTCOME_OF[reason], why=why)
-    if turn and turn.reply is not None and not result.record.agent_lines:
-        yield Bubble(result.dataset.header.bot.name or "Agent", turn.reply, result.responder, by_agent=True)
+    return Reading(result, caveat_lines(result))

@@ -1,0 +1,76 @@
+"""One set of patterns played on a chat, and the tables that look into it."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import Any
+
+import pandas as pd
+
+from harness.analysis import patterns, words
+from harness.analysis.check import check_config
+from harness.runs.figure import Figure
+from harness.runs.replayer import Changes, Replayer
+from harness.runs.scores import score_wakes
+from harness.runs.totals import totals
+from harness.views import tables
+from harness.views.blocks import Table
+
+VIEWS = ("Mistakes", "Words matched", "Near spellings", "Kinds of ping", "Config check")
+
+
+class Trial:
+    """Each part is worked out when it is first shown."""
+
+    def __init__(self, replayer: Replayer, entries: tuple[str, ...] | None, agent: str | None) -> None:
+        self.changes = Changes(mention_patterns=entries, agent=agent)
+        self.result = replayer.play(**self.changes)
+        self._replayer = replayer
+        self._score = score_wakes(self.result)
+        self.row = patterns.pattern_row(self.result, self._score)
+
+    @cached_property
+    def cost(self) -> str:
+        tokens, days = totals(self.result).estimated_input_tokens, self.result.dataset.days
+        if not tokens:
+            return "No message wakes the bot."
+        daily = f", or {Figure.estimate(tokens / days)} a day" if days else ""
+        total = Figure.estimate(tokens).of("input token")
+        return f"With the stand-in's replies, these wakes take {total}{daily}."
+
+    def table(self, view: str, page_of: Callable[[Sequence[Any]], Sequence[Any]]) -> Table:
+        def page(frame: pd.DataFrame) -> pd.DataFrame:
+            return frame.iloc[list(page_of(range(len(frame))))]
+
+        match view:
+            case "Mistakes":
+                return tables.mistake_table(self.result, page_of(self._mistakes))
+            case "Words matched":
+                return tables.word_table(page(self._words))
+            case "Near spellings":
+                return tables.spelling_table(page(self._spellings))
+            case "Kinds of ping":
+                return tables.contribution_table(page(self._kinds), is_labelled=bool(self._score.labelled))
+        return tables.problem_table(page(self._problems))
+
+    @cached_property
+    def _mistakes(self) -> list[tuple[int, str]]:
+        return patterns.mistakes(self.result, self._score)
+
+    @cached_property
+    def _words(self) -> pd.DataFrame:
+        return words.matched_words_in(self._replayer, self.result)
+
+    @cached_property
+    def _spellings(self) -> pd.DataFrame:
+        return words.near_spellings_in(self._replayer, self.result)
+
+    @cached_property
+    def _kinds(self) -> pd.DataFrame:
+        return patterns.contributions(self._replayer, self.result, self._score)
+
+    @cached_property
+    def _problems(self) -> pd.DataFrame:
+        settings = self.result.settings
+        return check_config(
+            settings.config, settings.profile.name, bot_number=self.result.dataset.header.bot.number
+        )
