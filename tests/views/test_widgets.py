@@ -1,97 +1,56 @@
-import html
+"""What holds for every widget."""
 
-import json5
+import html
+import inspect
+
 import pytest
 
 import harness
 from harness.analysis.words import match_spans
 from harness.widgets import AlwaysLab, HistoryLab, Labeller, PatternLab, Transcript
-from tests.support import ALWAYS, chat, config, in_every_profile, merged, say
+from tests.support import ANA, BEN, chat, config, say
 from tests.views.conftest import HOSTILE
+from tests.views.support import markup, parts, shown, words
 
-OVERRIDING = config(
-    {"historyLimit": 4, "groups": ALWAYS},
-    agents={"list": [{"id": "main", "groupChat": {"mentionPatterns": ["zzz"], "historyLimit": 1}}]},
-)
+for_each_lab = pytest.mark.parametrize("lab", [AlwaysLab, HistoryLab, PatternLab, Transcript])
 
 
-def shown(widget):
-    assert widget.error is None
-    return widget._repr_mimebundle_()["text/html"]
+@for_each_lab
+@pytest.mark.parametrize("admitted", [[ANA], ["+15555550199"]])
+def test_the_warnings_come_before_anything_else(lab, admitted):
+    messages = chat("nova?", say("nova!", BEN))
+    document = config({"groupPolicy": "allowlist", "groupAllowFrom": admitted})
+    warnings = harness.replay(messages, document).warnings
+    assert warnings
+    assert shown(lab(messages, document)).partition("use the widget ")[2].startswith(" ".join(warnings))
 
 
-def pasted(widget, document=OVERRIDING):
-    return merged(document, json5.loads(widget.snippet))
+@for_each_lab
+def test_every_argument_and_attribute_is_documented(lab):
+    own = vars(lab(chat("nova?"))).keys() - vars(harness.views.widgets.panel.Panel()).keys()
+    names = {*inspect.signature(lab).parameters, *own, "snippet", "error"}
+    assert {
+        name for name in names if name[0] != "_" and f"\n    {name}: " not in inspect.getdoc(lab)
+    } == set()
 
 
-def buttons(widget, label):
-    own = [widget] if getattr(widget, "description", None) == label else []
-    return own + [found for child in getattr(widget, "children", ()) for found in buttons(child, label)]
+@for_each_lab
+def test_the_still_picture_holds_no_bytes_that_differ_between_machines(lab):
+    assert "base64" not in markup(lab(chat("nova?")))
 
 
-@in_every_profile
-def test_pasted_patterns_replay_to_the_figures_shown(family, profile):
-    lab = PatternLab(family[0], OVERRIDING)
-    lab.profile.value, lab.patterns.value = profile, "\\bnov[ai]\\b\n\n bot "
-    run = harness.replay(family[0], pasted(lab), profile=profile)
-    row = lab.scores.loc["these patterns"]
-    assert f"{row['right']} right wakes, {row['false']} false and {row['missed']} missed" in run.summary()
-
-
-@in_every_profile
-def test_a_pasted_limit_replays_to_the_figures_shown(family, profile):
-    lab = HistoryLab(family[0], OVERRIDING, profile)
-    lab.limit.value = 12
-    run = harness.replay(family[0], pasted(lab), profile=profile)
-    assert run.turns["history_size"].max() == 12
-    assert run.turns["input_tokens"].sum() == lab.figures["input_tokens"].item()
-
-
-def test_pasted_always_mode_replays_to_the_figures_shown(family):
-    lab = AlwaysLab(family[0], config(), "2026.9")
-    with_notices = lab.figures.loc["always: recorded", "notices"]
-    lab.allow_silence.value = True
-    run = harness.replay(
-        family[0], pasted(lab, config()), profile="2026.9", responder=harness.RecordedResponder()
-    )
-    assert run.turns["notice"].sum() == lab.figures.loc["always: recorded", "notices"] < with_notices
-
-
-def test_an_ignored_pattern_is_flagged_as_it_is_typed(family):
-    lab = PatternLab(*family)
-    lab.patterns.value = "nova("
-    assert "<code>nova(</code> is ignored" in shown(lab)
-
-
-def test_an_error_shows_in_place_and_clears():
-    lab = PatternLab(chat("x" * 5000), config())
-    lab.patterns.value = r".*.*.*.*x\d"
-    assert "Message m0" in lab.error
-    lab.patterns.value = "x"
-    assert "Wakes" in shown(lab)
-
-
-def test_the_suggest_button_fills_in_the_patterns(family):
-    lab = PatternLab(*family)
-    buttons(lab, "Suggest patterns")[0].click()
-    assert "novi" in lab.patterns.value
-    assert "held out" in shown(lab)
-
-
-def test_the_transcript_pages_filters_and_jumps(family):
-    transcript = Transcript(*family)
-    assert "m1 ·" in shown(transcript)
-    buttons(transcript, "Next")[0].click()
-    assert ("m1 ·" in shown(transcript), "m16 ·" in shown(transcript)) == (False, True)
-    transcript.only.value = "dropped"
-    assert "not on the allowlist" in shown(transcript)
-    transcript.search.value = "m400"
-    assert "m400 ·" in shown(transcript)
+def test_the_switch_takes_a_release_and_refuses_what_is_none():
+    lab = Transcript(chat("nova?"), config())
+    lab.release.value = "the newest"
+    assert ("the newest" in lab.error, lab.profile.value) == (True, "documented")
+    assert "1 replied" in words(lab)
+    lab.release.value = " 2026.3 "
+    assert "Profile: 2026.3" in shown(lab)
 
 
 @pytest.mark.parametrize("widget", [PatternLab, Transcript])
 def test_markup_stays_text(hostile, widget):
-    page = shown(widget(*hostile))
+    page = markup(widget(*hostile))
     assert "<script" not in page
     assert all(text in html.unescape(page) for text in HOSTILE)
 
@@ -106,7 +65,7 @@ def test_each_click_is_saved_and_can_be_undone_and_resumed(tmp_path):
     chat("first", "second", "nova?").save(path)
     labeller = Labeller(path, config())
     assert labeller.current == 2
-    buttons(labeller, "Needed")[0].click()
+    next(part for part in parts(labeller) if getattr(part, "description", "") == "Needed").click()
     labeller.answers["addressed", True].click()
     assert Labeller(path, config()).current == 2
     labeller.answers["should_reply", False].click()
