@@ -22,7 +22,21 @@ _TO_THE_ROOM = re.compile(r"\b(?:any ?(?:one|body)|some ?(?:one|body)|alguien|al
 
 
 class BaselineResponder:
-    """Always answers a ping. Otherwise `eagerness` sets how little it takes to join in: 0 never, 1 always."""
+    """Offline rules that stand in for a model. It always answers a ping, and sometimes joins in unasked.
+
+    Args:
+        eagerness: How little it takes to join in, from 0 (it never does) to 1 (it always does).
+
+    Example:
+        >>> import harness
+        >>> groups = {"groupPolicy": "open", "groups": {"*": {"requireMention": False}}}
+        >>> always = {"channels": {"whatsapp": groups}}
+        >>> def replies(eagerness):
+        ...     run = harness.replay("family", always, responder=BaselineResponder(eagerness))
+        ...     return int(run.turns["reply"].notna().sum())
+        >>> replies(0.2) < replies(0.8)
+        True
+    """
 
     def __init__(self, eagerness: float = 0.5) -> None:
         if not 0 <= eagerness <= 1:

@@ -2,12 +2,13 @@
 
 import os
 import sqlite3
-import sys
 import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from weakref import WeakValueDictionary
+
+import platformdirs
 
 from harness.errors import ResponderError
 from harness.responders.completion import Completion
@@ -34,8 +35,7 @@ _REMEDY = "Name another file with cache= or --cache."
 
 
 def default_cache_path() -> Path:
-    usual = {"win32": "AppData/Local", "darwin": "Library/Caches"}.get(sys.platform, ".cache")
-    folder = os.environ.get("XDG_CACHE_HOME") or Path.home() / usual
+    folder = os.environ.get("XDG_CACHE_HOME") or platformdirs.user_cache_dir()  # the variable, on any system
     return Path(folder, "group-chat-harness", "answers.sqlite")
 
 

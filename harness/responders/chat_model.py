@@ -10,8 +10,9 @@ from harness.pipeline.turn import Answer, Turn
 from harness.responders.address import HOW_TO_NAME, URL_VARIABLE, Address
 from harness.responders.cache import AnswerCache, default_cache_path
 from harness.responders.completion import Completion
-from harness.responders.failures import NoAnswerError
+from harness.responders.failures import FailureLog, NoAnswerError
 from harness.responders.request import DEFAULT_SYSTEM_PROMPT, Request, messages_for
+from harness.responders.workspace import workspace_prompt
 from harness.wording import counted
 
 if TYPE_CHECKING:
@@ -28,14 +29,25 @@ class ChatModelResponder:
         cache: A SQLite file; True for the one in the user's cache folder, None for no cache.
         max_calls: The most HTTP requests that this responder will ever make, retries included.
         system_prompt: Goes before the group note. `{bot_name}` in it stands for the bot's name.
+        workspace: The agent's workspace folder. Its `AGENTS.md`, `SOUL.md`, `TOOLS.md`, `IDENTITY.md` and
+            `USER.md` are then sent with every request, after `system_prompt`.
         context_chars: How much of the session's earlier turns is sent: the latest that fit whole.
         max_tokens: The longest answer, reasoning included. None leaves it to the server.
         temperature: None leaves it to the server.
         timeout: Seconds to wait for each request.
         max_retries: How often a rate limit or passing error is retried.
         cache_only: Never make a request.
-        keep_going: Record a failed or empty answer as `no_answer`, where it would stop the run.
+        keep_going: Record a failed or empty answer as `no_answer`, where it would stop the run. A run
+            whose first three calls fail alike stops all the same.
         name: What outputs call this responder, if not by its model.
+
+    Example:
+        >>> import harness
+        >>> model = ChatModelResponder("llama3.2", "http://localhost:11434/v1", cache=None, max_calls=100)
+        >>> harness.forecast("family", "family", responder=model).most_calls > 0
+        True
+        >>> model.calls  # `replay` would make the requests that `forecast` counts
+        0
     """
 
     def __init__(
@@ -46,6 +58,7 @@ class ChatModelResponder:
         max_calls: int | None = None,
         *,
         system_prompt: str = DEFAULT_SYSTEM_PROMPT,
+        workspace: StrPath | None = None,
         context_chars: int = 8000,
         max_tokens: int | None = 1024,
         temperature: float | None = None,
@@ -71,6 +84,8 @@ class ChatModelResponder:
         self.max_calls = max_calls
         self.calls = 0
         self.system_prompt = system_prompt
+        if workspace is not None:
+            self.system_prompt = f"{system_prompt}\n\n{workspace_prompt(user_path(workspace))}".lstrip()
         self.context_chars = context_chars
         self.max_tokens = max_tokens
         self.temperature = temperature
@@ -81,17 +96,30 @@ class ChatModelResponder:
         self._max_retries = max_retries
         self._client: Client | None = None
         self._lock = threading.Lock()
+        self._failures = FailureLog()
+        self._asked_afresh: set[str] | None = None  # the digests, since `retry_failures`
 
     @property
     def server(self) -> str | None:
         """The address, without credentials."""
         return str(self._address) if self._address else None
 
+    @property
+    def last_failure(self) -> str | None:
+        """Why the latest call that `keep_going` went past got no answer."""
+        return self._failures.latest
+
+    def retry_failures(self) -> None:
+        """Ask once more for each empty or stopped answer, which `keep_going` would take from the cache."""
+        self._asked_afresh = set()
+
     def __call__(self, turn: Turn) -> Answer:
         try:
             completion = self._complete(self.request_for(turn))
             if completion.flaw and not self.keep_going:
                 raise NoAnswerError(completion.flaw)
+            if not completion.flaw:
+                self._failures.has_an_answer = True
         except NoAnswerError as error:
             if self.keep_going:
                 return Answer("")
@@ -114,13 +142,14 @@ class ChatModelResponder:
     def cached(self, digest: str) -> Completion | None:
         """What needn't be asked again. A flawed answer is asked again if it would stop the run."""
         completion = self.cache.get(digest) if self.cache else None
-        if completion and completion.flaw and not (self.keep_going or self.cache_only):
-            return None
-        return completion
+        if completion is None or not completion.flaw or self.cache_only:
+            return completion
+        is_settled = self._asked_afresh is None or digest in self._asked_afresh
+        return completion if self.keep_going and is_settled and not completion.is_a_server_error else None
 
     def _complete(self, request: Request) -> Completion:
         if self.cache is None:
-            return self._connected().complete(request)
+            return self._ask(self._connected(), request)
         digest = self.digest_of(request)
         with self.cache.claim(digest):
             if completion := self.cached(digest):
@@ -132,9 +161,22 @@ class ChatModelResponder:
                 )
             client = self._connected()
             self.cache.make_ready()
+            return self._ask(client, request)
+
+    def _ask(self, client: "Client", request: Request) -> Completion:
+        try:
             completion = client.complete(request)
-            self.cache.put(digest, completion)
-            return completion
+        except NoAnswerError as error:
+            if self.keep_going:
+                self._failures.add(str(error))
+            raise
+        if self.cache:
+            self.cache.put(digest := self.digest_of(request), completion)
+            if self._asked_afresh is not None:
+                self._asked_afresh.add(digest)
+        if completion.flaw and self.keep_going:
+            self._failures.add(completion.flaw)
+        return completion
 
     def _connected(self) -> "Client":
         if self._address is None:

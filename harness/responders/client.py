@@ -9,7 +9,7 @@ import openai
 from harness.errors import ResponderError
 from harness.responders.address import KEY_VARIABLE, Address
 from harness.responders.completion import Completion
-from harness.responders.failures import NoAnswerError, refusal, wrong_address
+from harness.responders.failures import NoAnswerError, refusal, status_within, wrong_address
 from harness.responders.request import Request
 
 # OpenAI's reasoning models refuse the old name, and some other servers silently ignore the new one.
@@ -39,7 +39,7 @@ class Client:
             http_client=openai.DefaultHttpxClient(
                 follow_redirects=False,
                 trust_env=not address.is_loopback,
-                event_hooks={"request": [lambda _: before_request()]},
+                event_hooks={"request": [lambda _: before_request()], "response": [_give_true_status]},
             ),
         ).chat.completions.with_raw_response
 
@@ -83,6 +83,12 @@ class Client:
         return wrong_address(self._address, f"can't be reached ({why})")
 
 
+def _give_true_status(response: Any) -> None:
+    """Before the SDK sees the response, so that it retries such an error like any other."""
+    if response.status_code == 200 and b'"error"' in response.read():
+        response.status_code = status_within(response.text) or 200
+
+
 def _asks_for_new_limit(body: str) -> bool:
     return _NEW_LIMIT in body and "supported" in body
 
@@ -97,21 +103,28 @@ def _completion_in(body: str) -> Completion | None:
         case {"choices": [{"message": dict(message)} as choice, *_]}:
             reason, usage = choice.get("finish_reason"), reply.get("usage")
             return Completion(
-                _text_of(message.get("content")),
+                # The gateway posts a model's refusal like any other answer.
+                _text_of(message.get("content")) or _text_of(message.get("refusal")),
                 reason if isinstance(reason, str) else None,
                 _count(usage, "prompt_tokens"),
-                _count(usage, "completion_tokens"),
+                _output_tokens(usage),
             )
     return None
 
 
 def _text_of(content: object) -> str:
     match content:
-        case str(text) | {"type": "text", "text": str(text)}:
+        case str(text) | {"type": "text", "text": str(text)} | {"type": "refusal", "refusal": str(text)}:
             return text.encode(errors="replace").decode()  # a cut can split a surrogate pair
         case list(parts):
             return "".join(map(_text_of, parts))
     return ""
+
+
+def _output_tokens(usage: object) -> int | None:
+    """Thinking is paid for as output, but some servers count it only in the total."""
+    asked, answered, total = (_count(usage, f"{part}_tokens") for part in ("prompt", "completion", "total"))
+    return max(answered or 0, total - asked if total and asked else 0) or None
 
 
 def _count(usage: object, name: str) -> int | None:

@@ -14,7 +14,10 @@ _REASONING = re.compile(rf"<({_TAG})>.*?(?:</\1>|\Z)", re.DOTALL | re.IGNORECASE
 _OPENED_BY_TEMPLATE = re.compile(rf"\A.*</{_TAG}>", re.DOTALL | re.IGNORECASE)
 _NO_LETTERS = re.compile(r"[\W_]+")
 _SILENCES = (SILENT_TOKEN, HEARTBEAT_TOKEN, f"action {SILENT_TOKEN}")
-_STOPPED_EARLY = ("length", "content_filter", "error")
+# Servers spell a `finish_reason` in their own ways, and may add a detail after it.
+_AT_THE_LIMIT = re.compile(r"(?:model_)?length|max_(?:output_)?tokens", re.IGNORECASE)
+_FILTERED = re.compile(r"content_filter|safety|recitation|prohibited|blocklist|spii", re.IGNORECASE)
+_FAILED = re.compile(r"(?:network_)?error|abort|insufficient_system_resource", re.IGNORECASE)
 
 
 class Completion(NamedTuple):
@@ -31,7 +34,12 @@ class Completion(NamedTuple):
 
     @property
     def is_cut_off(self) -> bool:
-        return self.finish_reason in _STOPPED_EARLY
+        return bool(_AT_THE_LIMIT.match(self.finish_reason or ""))
+
+    @property
+    def is_a_server_error(self) -> bool:
+        """It says nothing about the request, so asking again may well succeed."""
+        return bool(_FAILED.match(self.finish_reason or ""))
 
     @property
     def answer(self) -> Answer:
@@ -41,14 +49,13 @@ class Completion(NamedTuple):
     @property
     def flaw(self) -> str | None:
         """Why this is no answer, and the remedy. None if it is one."""
-        text = self.text
-        if not self.is_cut_off:
-            return None if text else "the model's answer was empty. Run again to ask again."
-        if not _may_be_silence(text):
-            return None
-        if self.finish_reason == "length":
+        if self.is_a_server_error:
+            return f"the server failed part of the way ({self.finish_reason}). Run again to ask again."
+        if _FILTERED.match(self.finish_reason or ""):
+            return f"the server's filter stopped the answer ({self.finish_reason})."
+        if self.is_cut_off and _may_be_silence(self.text):
             return "the answer was cut off before it said anything. Raise max_tokens."
-        return f"the server stopped the answer ({self.finish_reason}). Run again to ask again."
+        return None if self.text else "the model's answer was empty. Run again to ask again."
 
 
 def _may_be_silence(start: str) -> bool:

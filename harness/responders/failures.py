@@ -1,21 +1,59 @@
 """Why a request failed, in words that say what to change."""
 
+import json
 import re
+import threading
+from contextlib import suppress
 
 from harness.errors import ResponderError
 from harness.responders.address import KEY_VARIABLE, Address
 from harness.wording import shortened
 
+# Servers disagree on the status of each of these, and some give 400 for all. So it is their words that tell.
 _UNKNOWN_MODEL = re.compile(
     r"model_not_found|(?:unknown|invalid|no such|not a valid) model|model\b.{0,120}(?:not found|not exist)",
     re.IGNORECASE,
 )
+_WRONG_KEY = re.compile(
+    r"api[ _-]?key[ _](?:is )?(?:not valid|invalid|expired)"
+    r"|(?:invalid|incorrect|valid)[ _](?:x-)?api[ _-]?key",
+    re.IGNORECASE,
+)
+_NO_CREDIT = re.compile(r"insufficient[ _](?:quota|credit|balance|funds)|credit balance", re.IGNORECASE)
+_WRONG_SETTING = re.compile(
+    r"(?:unsupported|unrecognized|unknown)[ _](?:value|parameter|request argument)", re.IGNORECASE
+)
+_MODERATED = re.compile(r"moderat|flagged|guardrail|content[ _](?:filter|policy|management)", re.IGNORECASE)
 _TOO_LONG = re.compile(r"context[ _](?:length|size|window)|too long|too large", re.IGNORECASE)
-_QUOTED_CHARS = 200
+_QUOTED_CHARS = 300
+_ENOUGH_ALIKE = 3
 
 
 class NoAnswerError(ResponderError):
     """This request got no answer, though the next one may. Any other `ResponderError` would recur."""
+
+
+class FailureLog:
+    """Tells a server that fails now and then from one that will never answer."""
+
+    def __init__(self) -> None:
+        self.latest: str | None = None
+        self.has_an_answer = False
+        self._alike = 0
+        self._lock = threading.Lock()
+
+    def add(self, problem: str) -> None:
+        """Raises once it is plain that going on would only hide the cause."""
+        with self._lock:
+            is_alike = self.latest is not None and _gist(problem) == _gist(self.latest)
+            self.latest, self._alike = problem, self._alike + 1 if is_alike else 1
+            if self._alike >= _ENOUGH_ALIKE and not self.has_an_answer:
+                raise ResponderError(f"no call has been answered, and {self._alike} failed alike: {problem}")
+
+
+def _gist(problem: str) -> str:
+    """Without the ids and counts that differ from one request to the next."""
+    return re.sub(r"\S*\d\S*", "", problem)
 
 
 def wrong_address(address: Address, symptom: str) -> ResponderError:
@@ -25,19 +63,23 @@ def wrong_address(address: Address, symptom: str) -> ResponderError:
     )
 
 
+def status_within(body: str) -> int | None:
+    """A router answers 200 before its provider fails, and then puts the true status in the body."""
+    with suppress(ValueError, RecursionError):
+        match json.loads(body):
+            case {"error": {"code": code}} | {"choices": [{"error": {"code": code}}, *_]}:
+                return int(code) if re.fullmatch("[45][0-9][0-9]", str(code)) else None
+    return None
+
+
 def refusal(address: Address, model: str, status: int, body: str) -> ResponderError:
     """The error for an HTTP response that holds no completion."""
-    said = shortened(address.error_without_secrets(body), _QUOTED_CHARS)
+    said = shortened(address.error_without_secrets(_words_in(body)), _QUOTED_CHARS)
     detail = f"HTTP {status}: {said}" if said else f"HTTP {status}"
-    if status in (401, 403):  # never quoted, as servers echo parts of a wrong key
-        problem = f"refused the key in {KEY_VARIABLE}" if address.key else f"wants a key in {KEY_VARIABLE}"
-        return ResponderError(f"{address} {problem} (HTTP {status}). Set it to one that may use {model}.")
-    if status == 402 or "insufficient_quota" in body:
-        return ResponderError(f"the key has no credit left at {address} ({detail}).")
-    if status < 500 and _UNKNOWN_MODEL.search(body):
-        return ResponderError(f"{address} has no model {model!r} ({detail}). Check the model's name.")
-    if status in (404, 405, 501) or 300 <= status < 400:
-        return wrong_address(address, f"doesn't serve chat completions ({detail})")
+    if status in (400, 403) and _MODERATED.search(body):
+        return NoAnswerError(f"the server's moderation refused this request ({detail}).")
+    if lasting := _lasting_fault(address, model, status, body, detail):
+        return lasting
     if status == 429:
         return NoAnswerError(f"the rate limit outlasted the retries ({detail}). Wait, or lower parallel.")
     if _TOO_LONG.search(body):
@@ -47,3 +89,40 @@ def refusal(address: Address, model: str, status: int, body: str) -> ResponderEr
     if 400 <= status < 500:
         return NoAnswerError(f"the server rejected the request ({detail}). Check the responder's settings.")
     return NoAnswerError(f"the server failed ({detail}). Run again to ask again.")
+
+
+def _lasting_fault(
+    address: Address, model: str, status: int, body: str, detail: str
+) -> ResponderError | None:
+    """What is wrong with the set-up, if any other request would fail too."""
+    if status == 402 or _NO_CREDIT.search(body):
+        return ResponderError(f"the key has no credit left at {address} ({detail}).")
+    if status in (401, 403) or (status == 400 and _WRONG_KEY.search(body)):
+        problem = f"refused the key in {KEY_VARIABLE}" if address.key else f"wants a key in {KEY_VARIABLE}"
+        # A 401 is never quoted, and any other without what may be an echo of part of the key.
+        quoted = (
+            f"HTTP {status}" if status == 401 else re.sub(r"\S*(?:\*\*|\w(?:\.\.\.|…)\w)\S*", "…", detail)
+        )
+        return ResponderError(f"{address} {problem} ({quoted}). Set it to one that may use {model}.")
+    if status in (400, 422) and _WRONG_SETTING.search(body):
+        return ResponderError(f"{model} rejected a setting ({detail}). Change it, or set it to None.")
+    if status < 500 and _UNKNOWN_MODEL.search(body):
+        return ResponderError(f"{address} has no model {model!r} ({detail}). Check the model's name.")
+    if status in (404, 405, 501) or 300 <= status < 400:
+        return wrong_address(address, f"doesn't serve chat completions ({detail})")
+    return None
+
+
+def _words_in(body: str) -> str:
+    """The sentence that is meant for people, where the body has one."""
+    with suppress(ValueError, RecursionError):
+        match json.loads(body):
+            case {"error": {"message": str(words), "metadata": {"raw": str(providers)}}}:
+                return f"{words}: {providers}"
+            case (
+                {"error": {"message": str(words)}}
+                | [{"error": {"message": str(words)}}, *_]
+                | {"choices": [{"error": {"message": str(words)}}, *_]}
+            ):
+                return words.encode(errors="replace").decode()
+    return body

@@ -5,7 +5,13 @@ from harness.pipeline.turn import Turn
 
 
 class RecordedResponder:
-    """Answers with the message's `reply`, or `NO_REPLY` where it has none."""
+    """Answers with the message's `reply`, or `NO_REPLY` where it has none.
+
+    Example:
+        >>> import harness
+        >>> harness.replay("family", "family", responder=RecordedResponder()).responder
+        'recorded replies'
+    """
 
     name = "recorded replies"
 

@@ -17,7 +17,7 @@ HANG_UP = object()  # in place of a response: close the connection
 
 @dataclass
 class Response:
-    body: dict | str
+    body: dict | list | str
     status: int = 200
     headers: dict = field(default_factory=dict)
 
@@ -87,7 +87,7 @@ class _Handler(BaseHTTPRequestHandler):
         response = self.server.model_server.response_to(self.path, self.headers, request)
         if response is HANG_UP:
             return
-        is_json = isinstance(response.body, dict)
+        is_json = not isinstance(response.body, str)
         body = (json.dumps(response.body) if is_json else response.body).encode()
         headers = {
             "Content-Type": "application/json" if is_json else "text/html",

@@ -35,7 +35,7 @@ def test_a_passing_server_error_is_retried_and_counted(model, server):
         (error(500), "server failed .HTTP 500"),
         (error(429), "rate limit"),
         (error(400, "This model's maximum context length is 4096 tokens."), "Lower context_chars"),
-        (error(400, "Unsupported value: temperature"), "rejected.*temperature"),
+        (error(400, "Roles must alternate."), "rejected.*must alternate"),
         (error(200, "The provider is busy."), "provider is busy"),
         (Response({"choices": []}), "server failed"),
     ],
