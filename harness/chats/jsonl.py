@@ -84,6 +84,11 @@ class Reader:
         first = next((numbered for numbered in self._lines if not numbered[1].isspace()), None)
         if first is None:
             raise DatasetError(f"{path}: is empty.")
+        if first[1].strip() in ("{", "["):
+            raise DatasetError(
+                f"{path}: is JSON spread over many lines, but no sound export of Telegram, Discord or Slack. "
+                "A dataset has one whole object on each line."
+            )
         with self._at(first[0]):
             if "dataset" in (found := _object(first[1])):
                 self.header = header_from(found["dataset"])

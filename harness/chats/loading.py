@@ -74,17 +74,18 @@ def load_dataset(
         dataset, is_an_archive = _read(source, hints)
         if hints.channel not in (None, dataset.channel):
             raise DatasetError(f"{dataset.name}: is a chat on {dataset.channel}, and not on {hints.channel}.")
+        whole = dataset
         if group:
             dataset = groups.narrowed(dataset, group)
         if is_an_archive:
             dataset = dataset.derive(warnings=groups.archive_warnings(dataset))
+        if since or until:
+            dataset = options.between(dataset, since, until)
         if labels is None and not isinstance(source, Dataset) and dataset.path:
             labels = _labels_beside(dataset.path)
         if labels is not None:
             labels_path = bundled.locate(labels, (".csv",))
-            dataset = with_labels(dataset, read_labels(labels_path), labels_path)
-        if since or until:
-            dataset = options.between(dataset, since, until)
+            dataset = with_labels(dataset, read_labels(labels_path), labels_path, whole)
         if numbers:
             dataset = options.with_numbers(dataset, numbers)
             bot_number = options.bots_number(numbers, bot_name or dataset.header.bot.name, bot_number)

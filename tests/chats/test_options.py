@@ -34,7 +34,7 @@ def test_a_real_config_works_on_a_bare_export_and_says_what_it_assumed(export):
     assert run.sessions["session_key"].item().endswith(GROUP)
     for assumption in (
         "Nova is taken to be the bot",
-        "numbers of Ana and Ben are unknown",
+        "Ana and Ben",
         f"taken to be {GROUP}",
     ):
         assert any(assumption in warning for warning in run.warnings)

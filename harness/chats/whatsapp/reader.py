@@ -1,5 +1,6 @@
 """From an export's file to a `Dataset`."""
 
+import re
 from hashlib import blake2b
 
 from harness.chats.assembly import assemble
@@ -19,6 +20,7 @@ from harness.errors import DatasetError
 from harness.messages import UNKNOWN_GROUP, Group, Header, Message, phone_number
 
 _ID_BYTES = 5
+_DASHED = re.compile(r"[-\u2010-\u2015]\s")
 
 
 def read(files: Source, hints: Hints) -> Dataset:
@@ -58,7 +60,7 @@ def _read_messages(
             author, body = split_author(entry, group)
             name = shown_name(author)
             # The desktop app starts a notice with a dash, where an iPhone would name the group.
-            if not name or (from_ios and not group and entry.startswith("- ")):
+            if not name or (from_ios and not group and _DASHED.match(entry)):
                 notices.append(entry)
                 continue
             known[author] = name, phone_number(name) or name
