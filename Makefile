@@ -1,24 +1,30 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
+# The report needs every dependency but those of the widgets, which bring in all of IPython.
+FOR_THE_REPORT := import tomllib; needs = tomllib.load(open("pyproject.toml", "rb"))["project"]["dependencies"]; \
+	print(*(need for need in needs if not need.startswith(("anywidget", "ipy"))), sep="\n")
 
 # The notebooks' kernel is looked up on the path.
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: demo test lint lab bench refresh
+.PHONY: demo test test-server lint lab bench refresh record
 
-demo: $(READY)  ## Write the report for the bundled family chat
+demo: .venv/for-demo  ## Write the report for the bundled family chat
 	$(BIN)/harness report --out out/report.html
 
 test: $(READY)  ## Run the tests, and the notebooks under nbval
 	$(BIN)/pytest --nbval --nbval-current-env --numprocesses auto --maxprocesses 4 --dist loadscope
+
+test-server: $(READY)  ## Test against llama.cpp: needs llama-server, and a model file in HARNESS_GGUF
+	$(BIN)/pytest tests/responders/real_server.py
 
 lint: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy --strict harness
 
-lab: $(READY)  ## Open the notebooks
+lab: .venv/for-lab  ## Open the notebooks
 	$(BIN)/jupyter lab notebooks
 
 bench: $(READY) .tools/chat-miner  ## Measure the ratios in docs/performance.md
@@ -28,11 +34,26 @@ refresh: $(READY)  ## Rewrite the committed notebook outputs and example report,
 	$(BIN)/python scripts/refresh_notebooks.py
 	$(BIN)/harness report --out reports/family.md
 
+record:  ## Record the fingerprint scenarios with a release of the gateway: make record RELEASE=2026.9.6
+	recorder/fingerprint $(RELEASE)
+
 .tools/chat-miner: | $(READY)
 	$(BIN)/python -m pip install --quiet --target $@ chat-miner
 
-$(READY): pyproject.toml
+$(BIN)/python:
 	$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed. Try: make PYTHON=python3.12")'
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+
+.venv/for-demo: pyproject.toml | $(BIN)/python
+	$(BIN)/python -c '$(FOR_THE_REPORT)' > .venv/for-demo.txt
+	$(BIN)/python -m pip install --quiet --no-compile --requirement .venv/for-demo.txt
+	$(BIN)/python -m pip install --quiet --no-deps --editable .
 	touch $@
+
+.venv/for-lab: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable '.[lab]'
+	touch .venv/for-demo $@
+
+$(READY): pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+	touch .venv/for-demo .venv/for-lab $@

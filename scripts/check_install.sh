@@ -1,22 +1,39 @@
 #!/usr/bin/env bash
-# Install the package in a new environment outside the checkout, and use it as a user would.
-#   check_install.sh         from a wheel built here
-#   check_install.sh SOURCE  from another source, such as git+file://$PWD
+# Install the wheel in a new environment outside the checkout, and run the report and the notebooks there.
+#   check_install.sh oldest   on this Python, with every dependency at its lower bound
+#   check_install.sh newest   on the newest Python that conda-forge has, with the newest dependencies
+# Needs uv, and for the newest Python micromamba.
 set -euo pipefail
 checkout=$(cd "$(dirname "$0")/.." && pwd)
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
 
-"${PYTHON:-python3}" -m venv env
-export PATH=$work/env/bin:$PATH
-if [ $# -eq 0 ]; then
-  pip wheel --quiet --no-deps --wheel-dir dist "$checkout"
-  set -- dist/*.whl
-fi
-pip install --quiet --no-compile "$1" nbval
+case "${1:-}" in
+oldest)
+  uv venv --quiet --python "${PYTHON:-python3}" env
+  resolution=lowest-direct
+  comparison=--nbval-lax # older libraries draw and print a little differently
+  ;;
+newest)
+  micromamba create --yes --quiet --prefix "$work/env" --channel conda-forge python
+  resolution=highest
+  comparison=--nbval
+  ;;
+*)
+  echo "Usage: $0 oldest|newest" >&2
+  exit 2
+  ;;
+esac
+export PATH=$work/env/bin:$PATH UV_PYTHON=$work/env/bin/python
+
+uv build --quiet --wheel --out-dir dist "$checkout"
+uv pip install --quiet --resolution "$resolution" --requirement "$checkout/pyproject.toml"
+uv pip freeze --quiet >held.txt
+uv pip install --quiet --constraint held.txt dist/*.whl nbval
+python -c 'import pandas, sys; print("Python", sys.version.split()[0], "with pandas", pandas.__version__)'
 
 harness report --out report.html
 grep -q "Recommended config" report.html
 harness init mine
-pytest --quiet --nbval --nbval-current-env mine
+pytest --quiet "$comparison" --nbval-current-env mine
