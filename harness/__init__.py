@@ -1,4 +1,4 @@
-"""Replay group chats through the OpenClaw gateway's WhatsApp group pipeline, and tune its config.
+"""Replay group chats through the OpenClaw gateway's group pipeline, and tune its config.
 
 Names are imported on first use, so that the command line starts fast.
 """
@@ -7,7 +7,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from harness.analysis.activation import Prices as Prices
+    from harness import plots as plots
+    from harness import widgets as widgets
     from harness.analysis.activation import compare_activation as compare_activation
     from harness.analysis.activation import compare_responders as compare_responders
     from harness.analysis.activation import sweep_eagerness as sweep_eagerness
@@ -34,15 +35,14 @@ if TYPE_CHECKING:
     from harness.responders.chat_model import ChatModelResponder as ChatModelResponder
     from harness.responders.recorded import RecordedResponder as RecordedResponder
     from harness.runs.forecast import forecast as forecast
+    from harness.runs.prices import Prices as Prices
     from harness.runs.replayer import replay as replay
     from harness.runs.run import Run as Run
     from harness.runs.run import load_run as load_run
-    from harness.views import plots as plots
-    from harness.views import widgets as widgets
     from harness.views.report import write_report as write_report
 
 _HOMES = {
-    "Prices": "analysis.activation",
+    "Prices": "runs.prices",
     "compare_activation": "analysis.activation",
     "compare_responders": "analysis.activation",
     "sweep_eagerness": "analysis.activation",
@@ -80,7 +80,7 @@ __all__ = [*_HOMES, *_VIEWS]
 
 def __getattr__(name: str) -> Any:
     if name in _VIEWS:
-        return import_module(f"harness.views.{name}")
+        return import_module(f"harness.{name}")
     if name in _HOMES:
         return getattr(import_module(f"harness.{_HOMES[name]}"), name)
     raise AttributeError(f"module 'harness' has no attribute {name!r}")

@@ -12,6 +12,7 @@ Activation = Literal["mention", "always"]
 
 DEFAULT_CHANNEL = "whatsapp"  # of a chat that names none
 UNKNOWN_GROUP = "group"  # the `chat` of a message that names none
+LOCATION, POLL = "<location>", "<poll>"  # the text of such messages
 
 _PHONE_JID = re.compile(r"\+?([0-9]+)(?::[0-9]+)?@(?:s\.whatsapp\.net|c\.us|hosted)")
 _TYPED_NUMBER = re.compile(r"(?:whatsapp:)?\s*\(?\+?[0-9\s()./\u2010-\u2015-]+", re.IGNORECASE)

@@ -75,6 +75,40 @@ class Profile:
     requires_reply: bool = False
     types_at_once_by_default: bool = False
 
+    # Several channels, though not WhatsApp
+    activation_wakes_everywhere: bool = True  # else `/activation` changes only the note, except on Telegram
+    treats_channels_as_groups: bool = True  # Discord's and Slack's, for the note and for typing
+    sender_list_admits_any_group: bool = True  # on Telegram and iMessage, under an allowlist with no `groups`
+    trusted_senders_may_reset: bool = False
+
+    # Telegram
+    telegram_reads_history_back: bool = False
+    telegram_reads_any_topic: bool = False
+    telegram_topic_overrules_session: bool = False
+    telegram_hears_any_address: bool = False  # a tap that shows the bot's name, or `/word@username`
+    telegram_patterns_see_margins: bool = False
+    telegram_quote_counts_when_always_on: bool = True
+    telegram_always_types: bool = False
+
+    # Discord
+    discord_reads_history_back: bool = False
+    discord_everyone_pings: bool = False
+    discord_checks_users_last: bool = False
+    discord_drops_bare_commands: bool = False
+
+    # Slack
+    slack_reads_history_back: bool = False
+    slack_finds_channels_by_name: bool = True
+    slack_names_taps: bool = False
+    slack_bots_need_an_owner: bool = False
+    slack_answer_opens_session: bool = False  # in a channel; without this, in a direct chat
+    slack_types_only_in_threads: bool = False
+
+    # iMessage
+    imessage_types: bool = True
+    imessage_drops_tapbacks: bool = True
+    imessage_listed_chat_may_command: bool = False
+
     # Characters sent with every model call, and around each earlier turn
     fixed_chars: int = 49_000
     turn_chars: int = 540
@@ -100,6 +134,8 @@ _RELEASED = replace(
     prompt_ends_with_sender=False,
     drops_repeated_prompt=False,
     strips_heartbeat_token=True,
+    activation_wakes_everywhere=False,
+    slack_types_only_in_threads=True,
 )
 
 RELEASES = (
@@ -123,6 +159,16 @@ RELEASES = (
         sent_texts_remembered=100,
         prompts_count_as_sent_texts=True,
         name_prefix_by_default="own_chat",
+        treats_channels_as_groups=False,
+        sender_list_admits_any_group=False,
+        telegram_patterns_see_margins=True,
+        telegram_quote_counts_when_always_on=False,
+        discord_checks_users_last=True,
+        discord_drops_bare_commands=True,
+        slack_finds_channels_by_name=False,
+        imessage_types=False,
+        imessage_drops_tapbacks=False,
+        imessage_listed_chat_may_command=True,
     ),
     replace(
         _RELEASED,
@@ -139,6 +185,18 @@ RELEASES = (
         lenient_silence=True,
         requires_reply=True,
         types_at_once_by_default=True,
+        trusted_senders_may_reset=True,
+        telegram_reads_history_back=True,
+        telegram_reads_any_topic=True,
+        telegram_topic_overrules_session=True,
+        telegram_hears_any_address=True,
+        telegram_always_types=True,
+        discord_reads_history_back=True,
+        discord_everyone_pings=True,
+        slack_reads_history_back=True,
+        slack_names_taps=True,
+        slack_bots_need_an_owner=True,
+        slack_answer_opens_session=True,
         fixed_chars=54_000,
         turn_chars=310,
     ),
@@ -147,8 +205,10 @@ LATEST = RELEASES[-1]
 PROFILES = {profile.name: profile for profile in (DOCUMENTED, *RELEASES)}
 
 
-def choose_profile(name: str | None, version: str | None = None) -> Profile:
+def choose_profile(name: str | Profile | None, version: str | None = None) -> Profile:
     """The named profile, else the release nearest to a gateway version, else the manual's."""
+    if isinstance(name, Profile):
+        return name
     if name is not None:
         if profile := PROFILES.get(str(name).strip().lower()):
             return profile

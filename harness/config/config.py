@@ -7,10 +7,10 @@ from typing import Any, Self
 
 from pydantic import ValidationError
 
-from harness.config import editing, schema
+from harness.config import blocks, editing, schema
 from harness.config.pruning import Notice
 from harness.errors import ConfigError
-from harness.messages import Activation
+from harness.messages import DEFAULT_CHANNEL, Activation
 from harness.profiles import Profile, choose_profile
 
 
@@ -32,15 +32,18 @@ class Config:
             self.root = schema.Root.model_validate(document)
         except ValidationError as error:
             raise ConfigError(f"{name}: {_describe(error)}") from None
-        accounts = [known.lower() for known in self.root.channels.whatsapp.accounts] or ["default"]
+        written = self.root.channels.written().values() or [blocks.Block()]
+        accounts = list(
+            dict.fromkeys(known.lower() for block in written for known in block.accounts or ["default"])
+        )
         if account is not None and account.lower() not in accounts:
             raise ConfigError(f"{name}: has no account {account!r}. Choose one of: {', '.join(accounts)}.")
 
     @classmethod
-    def default(cls, bot_name: str | None) -> Self:
+    def default(cls, bot_name: str | None, channel: str = DEFAULT_CHANNEL) -> Self:
         """What is played when the user gives no config: anyone may wake the bot by its name."""
         agent = {"id": "main", "identity": {"name": bot_name} if bot_name else {}}
-        document = {"channels": {"whatsapp": {"groupPolicy": "open"}}, "agents": {"list": [agent]}}
+        document = {"channels": {channel: {"groupPolicy": "open"}}, "agents": {"list": [agent]}}
         return cls(document, "the default config")
 
     def replace(
@@ -49,8 +52,9 @@ class Config:
         mention_patterns: Sequence[str] | None = None,
         history_limit: int | None = None,
         activation: Activation | None = None,
-        group_policy: schema.GroupPolicy | None = None,
+        group_policy: blocks.GroupPolicy | None = None,
         allow_silence: bool = False,
+        channel: str | None = None,
     ) -> Self:
         """A copy in which each given value holds for every agent and group, whichever key set it before.
 
@@ -63,6 +67,7 @@ class Config:
             activation=activation,
             group_policy=group_policy,
             allow_silence=allow_silence,
+            channel=channel,
         )
         return type(self)(editing.apply(self.document, edits), self.name, self.account, self.notices)
 
@@ -71,7 +76,7 @@ class Config:
         edits = editing.edits(self.root, profile=self.profile(profile), **changes)
         return editing.snippet(self.root, self.document, edits)
 
-    def profile(self, name: str | None = None) -> Profile:
+    def profile(self, name: str | Profile | None = None) -> Profile:
         """The named profile, else the one nearest to the release that last wrote this config."""
         return choose_profile(name, self.root.meta.last_touched_version)
 

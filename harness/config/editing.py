@@ -11,14 +11,14 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from harness.config import schema
+from harness.config import blocks, schema
 from harness.errors import ConfigError
+from harness.messages import DEFAULT_CHANNEL
 from harness.profiles import DOCUMENTED, Profile
 
 KeyPath = tuple[str | int, ...]
 Edits = dict[KeyPath, Any]
 
-_CHANNEL: KeyPath = ("channels", "whatsapp")
 _GROUP_CHAT: KeyPath = ("messages", "groupChat")
 
 
@@ -31,21 +31,23 @@ def edits(
     activation: str | None = None,
     group_policy: str | None = None,
     allow_silence: bool = False,
+    channel: str | None = None,
 ) -> Edits:
+    channels = [channel] if channel else list(dict.fromkeys([DEFAULT_CHANNEL, *root.channels.written()]))
     found: Edits = {}
     if mention_patterns is not None:
         patterns = [mention_patterns] if isinstance(mention_patterns, str) else list(mention_patterns)
         found |= dict.fromkeys(_pattern_keys(root), patterns)
     if history_limit is not None:
-        found |= dict.fromkeys(_limit_keys(root, profile), _whole_number(history_limit))
+        found |= dict.fromkeys(_limit_keys(root, profile, channels), _whole_number(history_limit))
     if activation is not None:
         if activation not in ("mention", "always"):
             raise ConfigError(f"activation must be 'mention' or 'always', not {activation!r}.")
-        found |= dict.fromkeys(_activation_keys(root), activation == "mention")
+        found |= dict.fromkeys(_activation_keys(root, channels), activation == "mention")
     if group_policy is not None:
-        found |= {(*path, "groupPolicy"): group_policy for path, _ in _blocks(root)}
+        found |= {(*path, "groupPolicy"): group_policy for path, _ in _blocks(root, channels)}
     if allow_silence:
-        found["surfaces", "whatsapp", "silentReply", "group"] = "allow"
+        found |= {("surfaces", name, "silentReply", "group"): "allow" for name in channels}
     return found
 
 
@@ -97,10 +99,11 @@ def _agents(root: schema.Root) -> list[tuple[KeyPath, schema.Agent]]:
     ]
 
 
-def _blocks(root: schema.Root) -> Iterator[tuple[KeyPath, schema.Account]]:
-    yield _CHANNEL, root.channels.whatsapp
-    for name, account in root.channels.whatsapp.accounts.items():
-        yield (*_CHANNEL, "accounts", name), account
+def _blocks(root: schema.Root, channels: Sequence[str]) -> Iterator[tuple[KeyPath, blocks.Block]]:
+    for channel in channels:
+        yield ("channels", channel), root.channels.block(channel)
+        for name, account in root.channels.block(channel).accounts.items():
+            yield ("channels", channel, "accounts", name), account
 
 
 def _pattern_keys(root: schema.Root) -> Iterator[KeyPath]:
@@ -111,18 +114,19 @@ def _pattern_keys(root: schema.Root) -> Iterator[KeyPath]:
         yield (*_GROUP_CHAT, "mentionPatterns")
 
 
-def _limit_keys(root: schema.Root, profile: Profile) -> Iterator[KeyPath]:
+def _limit_keys(root: schema.Root, profile: Profile, channels: Sequence[str]) -> Iterator[KeyPath]:
     for path, agent in _agents(root):
         if agent.group_chat.history_limit is not None and profile.reads_agent_history_limit:
             yield (*path, "groupChat", "historyLimit")
-    yield from ((*path, "historyLimit") for path, block in _blocks(root) if block.history_limit is not None)
+    yield from (
+        (*path, "historyLimit") for path, block in _blocks(root, channels) if block.history_limit is not None
+    )
     # The channel's key is never introduced, because it also limits the turns that a session keeps.
-    if root.channels.whatsapp.history_limit is None:
+    if any(root.channels.block(name).history_limit is None for name in channels):
         yield (*_GROUP_CHAT, "historyLimit")
 
 
-def _activation_keys(root: schema.Root) -> Iterator[KeyPath]:
-    for path, block in _blocks(root):
-        if block.groups is not None or path == _CHANNEL:
-            # `groups` is also an allowlist, so "*" is added only where it admits no new group.
-            yield from ((*path, "groups", group, "requireMention") for group in block.groups or ["*"])
+def _activation_keys(root: schema.Root, channels: Sequence[str]) -> Iterator[KeyPath]:
+    for path, block in _blocks(root, channels):
+        entries = block.mode_entries(is_account="accounts" in path)
+        yield from ((*path, *entry, "requireMention") for entry in entries)

@@ -10,7 +10,7 @@ from types import NoneType, UnionType
 from typing import Any, Union, get_args, get_origin
 
 from harness import limits
-from harness.config import schema
+from harness.config import blocks, schema
 from harness.files import check_size
 from harness.spelling import within_edits
 
@@ -25,16 +25,16 @@ class Notice:
         return f"{self.key} {self.problem} {self.fix}"
 
 
-_NOT_MODELLED: dict[type[schema.Section], set[str]] = {
+_NOT_MODELLED: dict[type[blocks.Section], set[str]] = {
     schema.Root: {"broadcast"},
     schema.Commands: {"allowFrom"},
     schema.GroupChat: {"visibleReplies", "unmentionedInbound"},
-    schema.WhatsApp: {"mentionPatterns", "contextVisibility", "debounceMs"},
-    schema.Account: {"mentionPatterns", "contextVisibility", "debounceMs"},
+    blocks.Block: {"mentionPatterns", "contextVisibility", "debounceMs"},
     schema.Session: {"resetByType", "resetByChannel", "idleMinutes", "typingMode", "groupScope", "mainKey"},
     schema.Binding: {"session"},
     schema.Agent: {"typingMode"},
 }
+_BY_CHANNEL = (dict[str, blocks.Count], dict[str, schema.Surface])
 _MODELLED_DM_SCOPES = ("main", "per-channel-peer")
 _REAL_LOOKALIKES = {"dmHistoryLimit", "scope"}  # the gateway's own keys, a letter or two from ours
 _OFTEN_MISPLACED = {
@@ -60,12 +60,13 @@ class Pruner:
             return self._substitute(value, kind, key)
         if isinstance(value, list) and get_origin(kind) is list:
             return [self.prune(item, get_args(kind)[0], f"{key}[{at}]") for at, item in enumerate(value)]
-        if isinstance(value, dict) and get_origin(kind) is dict:
+        if isinstance(value, dict) and get_origin(kind) in (dict, Mapping):
             return {
                 name: self.prune({} if item is None else item, get_args(kind)[1], f"{key}.{name}")
                 for name, item in value.items()
+                if kind not in _BY_CHANNEL or (name in blocks.Channels.model_fields and item is not None)
             }
-        if isinstance(value, dict) and isinstance(kind, type) and issubclass(kind, schema.Section):
+        if isinstance(value, dict) and isinstance(kind, type) and issubclass(kind, blocks.Section):
             noted = len(self.notices)
             section = self._section(value, kind, key)
             if kind is schema.Binding and _is_for_another_channel(section):
@@ -73,14 +74,14 @@ class Pruner:
             return section
         return value
 
-    def _section(self, value: dict[str, Any], kind: type[schema.Section], key: str) -> dict[str, Any]:
+    def _section(self, value: dict[str, Any], kind: type[blocks.Section], key: str) -> dict[str, Any]:
         known = {field.alias or name: field.annotation for name, field in kind.model_fields.items()}
         kept = {}
         for name, item in value.items():
             if item is None:
                 continue
             path = f"{key}.{name}".removeprefix(".")
-            if name in _NOT_MODELLED.get(kind, ()) or (
+            if any(name in _NOT_MODELLED.get(base, ()) for base in kind.__mro__) or (
                 path == "session.dmScope" and item not in _MODELLED_DM_SCOPES
             ):
                 self._note(path, "is not modelled.", "Results show the gateway as if it were unset.")
@@ -120,4 +121,4 @@ class Pruner:
 def _is_for_another_channel(binding: dict[str, Any]) -> bool:
     match = binding.get("match")
     channel = match.get("channel") if isinstance(match, dict) else None
-    return isinstance(channel, str) and channel.strip().lower() != "whatsapp"
+    return isinstance(channel, str) and channel.strip().lower() not in blocks.Channels.model_fields

@@ -2,47 +2,16 @@
 
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
-from pydantic.alias_generators import to_camel
+from pydantic import Field
 
-GroupPolicy = Literal["open", "disabled", "allowlist"]
+from harness.config.blocks import Channels, Count, Flag, Section
+
 TypingMode = Literal["never", "instant", "thinking", "message"]
-Count = Annotated[int, Field(ge=0, le=10**12, strict=True)]
-Flag = Annotated[bool, Field(strict=True)]
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(alias_generator=to_camel, frozen=True, coerce_numbers_to_str=True)
 
 
 class GroupChat(Section):
     mention_patterns: list[str] | None = None
     history_limit: Count | None = None
-
-
-class GroupEntry(Section):
-    require_mention: Flag | None = None
-
-
-class Account(Section):
-    enabled: Flag | None = None
-    dm_policy: Literal["pairing", "allowlist", "open", "disabled"] | None = None
-    group_policy: GroupPolicy | None = None
-    allow_from: list[str] | None = None
-    group_allow_from: list[str] | None = None
-    groups: dict[str, GroupEntry] | None = None
-    history_limit: Count | None = None
-    response_prefix: str | None = None
-    self_chat_mode: Flag | None = None
-
-
-class WhatsApp(Account):
-    accounts: dict[str, Account] = {}
-    default_account: str | None = None
-
-
-class Channels(Section):
-    whatsapp: WhatsApp = WhatsApp()
 
 
 class Identity(Section):
@@ -68,7 +37,7 @@ class AgentDefaults(Section):
 
 class Agents(Section):
     listed: list[Agent] = Field(default=[], alias="list")
-    entries: dict[str, Agent] = {}
+    entries: dict[str, Agent] = Field(default={})
     defaults: AgentDefaults = AgentDefaults()
 
 
@@ -81,6 +50,9 @@ class Match(Section):
     channel: str = ""
     account_id: str | None = None
     peer: Peer | None = None
+    guild_id: str | None = None
+    team_id: str | None = None
+    roles: list[str] = Field(default=[])
 
 
 class Binding(Section):
@@ -88,13 +60,9 @@ class Binding(Section):
     match: Match = Match()
 
 
-class ByChannel(Section):
-    whatsapp: Count | None = None
-
-
 class Inbound(Section):
     debounce_ms: Count | None = None
-    by_channel: ByChannel = ByChannel()
+    by_channel: dict[str, Count] = Field(default={})
 
 
 class Messages(Section):
@@ -122,10 +90,6 @@ class Surface(Section):
     silent_reply: SilentReply = SilentReply()
 
 
-class Surfaces(Section):
-    whatsapp: Surface = Surface()
-
-
 class Meta(Section):
     last_touched_version: str | None = None
 
@@ -134,8 +98,8 @@ class Root(Section):
     meta: Meta = Meta()
     channels: Channels = Channels()
     agents: Agents = Agents()
-    bindings: list[Binding] = []
+    bindings: list[Binding] = Field(default=[])
     messages: Messages = Messages()
     session: Session = Session()
     commands: Commands = Commands()
-    surfaces: Surfaces = Surfaces()
+    surfaces: dict[str, Surface] = Field(default={})

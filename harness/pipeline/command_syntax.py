@@ -1,16 +1,18 @@
 """What counts as a slash command.
 
-A release reads a group message twice. Its gate decides whether the message is heard, and knows only the
-patterns and the bot's number. Its command handlers come later, and also look past taps.
+A release reads a group message twice. Its gate decides whether the message is heard. Its command handlers
+come later, and look past more of what calls on the bot. The channel says what each of them sees.
 """
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
+from harness.channels import Channel
+from harness.channels.arrival import Arrival
 from harness.patterns import Pattern, trim
 from harness.patterns.text import words
-from harness.pipeline.arrival import Arrival
 from harness.profiles import Profile
 
 _ALIASES = {"v": "verbose", "t": "think", "thinking": "think", "reset": "new"}
@@ -33,8 +35,7 @@ _DIRECTIVES = (*_ONE_WORD_DIRECTIVES, "exec", "queue")
 _COMMAND = re.compile(r"/([a-z]+)(?:[\s:](.*))?", re.DOTALL)
 _ANY_NAME = re.compile(f"/(?:{'|'.join(_ALL_NAMES)})")
 _MODE = re.compile(r"[a-z]*")
-_LEADING_TAP = re.compile(r"\A@[0-9]+")
-_TAP = re.compile(r"@\+?[0-9]+")
+_BARE_RESET = re.compile(r"/(?:new|reset)(?:@\w+)?")
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +46,7 @@ class Command:
     is_text_from_members: bool = False  # nothing stops it on its way to the agent
     needs_ping: bool = False  # even from an owner, since the gate doesn't see it
     is_for_owners_only: bool = False  # the gate stores it when it is anyone else's
+    is_bare_reset: bool = False
 
 
 def might_hold_command(searchable: str) -> bool:
@@ -60,21 +62,14 @@ def starts_with_command(searchable: str, profile: Profile) -> bool:
 
 
 def find_command(
-    arrival: Arrival, patterns: Sequence[Pattern], bot_number: str | None, profile: Profile, *, is_group: bool
+    arrival: Arrival, patterns: Sequence[Pattern], channel: Channel, *, is_group: bool
 ) -> Command | None:
     """The command that a message is, once what calls on the bot is removed from it."""
-    searchable = arrival.searchable
+    searchable, profile = arrival.searchable, channel.profile
     if not profile.reads_commands_twice:
-        return _parse(_LEADING_TAP.sub("", trim(_without(patterns, searchable))), profile)
-    for_gate = for_handlers = searchable
-    if is_group:
-        for_gate = for_handlers = _without(patterns, searchable)
-        if bot_number:
-            for_gate = for_gate.replace(bot_number, " ").replace(bot_number.removeprefix("+"), " ")
-        for_handlers = _TAP.sub(" ", for_handlers)
-        if bot_number:
-            for_handlers = for_handlers.replace(bot_number, " ")
-    command, at_gate = _parse(for_handlers, profile), _parse(for_gate, profile)
+        return _parse(channel.without_tap(trim(_without(patterns, channel.without_tap(searchable)))), profile)
+    texts = channel.command_texts(searchable, partial(_without, patterns), is_group)
+    command, at_gate = _parse(texts.in_handlers, profile), _parse(texts.at_gate, profile)
     if command is None:
         return None
     has_no_handler = command.name in _DIRECTIVES or (command.name == "activation" and command.has_text)
@@ -83,6 +78,7 @@ def find_command(
         is_text_from_members=has_no_handler and not _is_standard(command, arrival, profile),
         needs_ping=at_gate is None,
         is_for_owners_only=at_gate is not None and at_gate.is_for_owners_only,
+        is_bare_reset=_BARE_RESET.fullmatch(arrival.body) is not None,
     )
 
 

@@ -1,11 +1,11 @@
-"""Slash commands: who may give one, and what it does."""
+"""Slash commands: how far one gets, and what it does."""
 
 from collections.abc import Mapping, Sequence
 
-from harness.config import Settings
+from harness.channels.channel import Standing
+from harness.pipeline.chat_state import ChatState
 from harness.pipeline.command_syntax import Command
-from harness.pipeline.people import Person
-from harness.pipeline.sessions import Session
+from harness.pipeline.record import Reason
 from harness.profiles import Profile
 
 # Each level, with the other spellings that a release accepts for it.
@@ -25,34 +25,30 @@ _THINKING_LEVELS = {
 }
 
 
-def may_command(settings: Settings, sender: Person, bot_number: str | None, *, is_group: bool) -> bool:
-    """Whether this sender's commands take effect, once they are heard."""
-    profile, named = settings.profile, settings.command_owners
-    is_owner = sender.number in settings.owners(bot_number)
-    if not profile.reads_command_owners:
-        return is_owner
-    is_listed = is_owner or (is_group and settings.group_senders.admits(sender.number))
-    if named.is_wildcard and profile.command_owners_may_be_anyone:
-        return is_listed
-    if named.numbers:
-        return is_listed and sender.number in named.numbers
-    if settings.allow_from.numbers and not settings.allow_from.is_wildcard:
-        return is_owner
-    return is_listed and profile.command_owners_may_be_anyone
+def stopped_at_gate(command: Command, standing: Standing, *, is_group: bool, is_heard: bool) -> Reason | None:
+    """Why a command never reaches the handlers, or None if it does."""
+    if standing.is_dropped and not command.needs_ping:
+        return "command_not_allowed"
+    if is_group and command.is_for_owners_only and not standing.is_trusted:
+        return "activation_not_owner"
+    return None if is_heard or (standing.is_trusted and not command.needs_ping) else "not_mentioned"
 
 
-def may_set_activation(settings: Settings, owner: Person) -> bool:
-    profile, named = settings.profile, settings.command_owners
-    if owner.number in named.numbers or not profile.reads_command_owners:
-        return True
-    return not profile.activation_needs_command_owner and (named.is_wildcard or not named.numbers)
+def reaches_agent(command: Command, profile: Profile, *, is_obeyed: bool) -> bool:
+    """Whether the message goes on to be a turn."""
+    if not is_obeyed:
+        return command.is_text_from_members
+    # The model's greeting is part of a bare reset. After any other form, it is the answer to a turn.
+    is_greeted = command.name == "new" and profile.bare_reset_calls_model
+    return command.has_text or (is_greeted and not command.is_bare_reset)
 
 
-def carry_out(command: Command, session: Session, profile: Profile) -> str | None:
+def carry_out(command: Command, state: ChatState, profile: Profile) -> str | None:
     """Apply an owner's command to its session, and return what the gateway answers, if that is modelled."""
+    session = state.session
     match command.name, command.argument:
         case "activation", "mention" | "always" as mode if session.activation:
-            session.set_activation("mention" if mode == "mention" else "always")
+            state.set_activation("mention" if mode == "mention" else "always")
             return f"Activation is now {mode}."
         case "status", _:
             return f"Session: {session.key}" + (
@@ -68,7 +64,7 @@ def carry_out(command: Command, session: Session, profile: Profile) -> str | Non
             session.start_anew()
             return "A new session has started."
         case "compact", _:
-            session.transcript.forget()
+            session.earlier_turns.forget()
             return "Earlier turns were replaced by a summary."
     return None
 

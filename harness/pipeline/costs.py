@@ -4,8 +4,8 @@ from dataclasses import dataclass, fields
 from datetime import datetime, timedelta
 
 from harness.errors import HarnessError
+from harness.pipeline.earlier_turns import EarlierTurns
 from harness.pipeline.record import Usage
-from harness.pipeline.transcript import Transcript
 from harness.pipeline.turn import Answer
 from harness.profiles import Profile
 
@@ -33,13 +33,13 @@ class CostModel:
 class Meter:
     """Counts the model calls of one session."""
 
-    def __init__(self, model: CostModel, profile: Profile, transcript: Transcript) -> None:
+    def __init__(self, model: CostModel, profile: Profile, earlier_turns: EarlierTurns) -> None:
         self.turn_chars = profile.turn_chars if model.turn_chars is None else model.turn_chars
         self._fixed_chars = model.fixed_chars_in(profile)
         self._chars_per_token = model.chars_per_token
         self._most_chars = model.compact_at_tokens * model.chars_per_token
         self._cache_lifetime = timedelta(minutes=model.cache_minutes)
-        self._transcript = transcript
+        self._earlier_turns = earlier_turns
         self._last_time: datetime | None = None
         self._last_start = 0
         self._last_chars = 0
@@ -57,9 +57,9 @@ class Meter:
         is_warm = now and self._last_time and abs(now - self._last_time) <= self._cache_lifetime
         if is_warm or usage.model_calls:
             # A cache holds a prefix. Once the session has forgotten its start, only the fixed part is one.
-            shared = self._last_chars if self._transcript.start == self._last_start else self._fixed_chars
+            shared = self._last_chars if self._earlier_turns.start == self._last_start else self._fixed_chars
             usage.estimated_cached_tokens += self.tokens(min(shared, chars))
-        self._last_time, self._last_start, self._last_chars = now, self._transcript.start, chars
+        self._last_time, self._last_start, self._last_chars = now, self._earlier_turns.start, chars
         usage.model_calls += 1
         usage.estimated_input_tokens += estimate
         usage.input_tokens += estimate if answer.input_tokens is None else answer.input_tokens
@@ -68,4 +68,4 @@ class Meter:
         )
 
     def _request_chars(self, prompt_chars: int) -> int:
-        return self._fixed_chars + self._transcript.chars + self.turn_chars + prompt_chars
+        return self._fixed_chars + self._earlier_turns.chars + self.turn_chars + prompt_chars

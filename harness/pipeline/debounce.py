@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from datetime import datetime, timedelta
 
-from harness.pipeline.arrival import Arrival
+from harness.channels.arrival import Arrival
+from harness.messages import LOCATION
 from harness.pipeline.command_syntax import starts_with_command
-from harness.pipeline.content import LOCATION
 from harness.profiles import Profile
 
 _Key = tuple[str, str]  # chat and sender
@@ -26,7 +26,7 @@ class Debouncer:
             if arrival.kind != "message":
                 yield arrival
                 continue
-            key = arrival.chat, arrival.sender.address
+            key = arrival.place, arrival.sender.address
             if self._profile.other_sender_releases_batch:
                 yield from self._release(
                     [held for held in self._batches if held[0] == key[0] and held != key]
@@ -57,7 +57,7 @@ class Debouncer:
 
 
 def _can_wait(arrival: Arrival, profile: Profile) -> bool:
-    is_plain_text = not (arrival.has_media or arrival.quote or arrival.body == LOCATION)
+    is_plain_text = not (arrival.has_media or arrival.handling or arrival.quote or arrival.body == LOCATION)
     return is_plain_text and not starts_with_command(arrival.searchable, profile)
 
 

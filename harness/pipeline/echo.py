@@ -2,16 +2,16 @@
 
 from collections.abc import Sequence
 
-from harness.pipeline.arrival import Arrival
+from harness.channels.arrival import Arrival
 from harness.profiles import Profile
 
 
 class SentTexts:
     """The latest texts that the account sent, in any chat."""
 
-    def __init__(self, profile: Profile) -> None:
+    def __init__(self, profile: Profile, *, is_used: bool) -> None:
         self.texts: dict[str | int, None] = {}  # an ordered set; a number stands for that message's prompt
-        self._capacity = profile.sent_texts_remembered
+        self._capacity = profile.sent_texts_remembered if is_used else 0
         self._holds_prompts = profile.prompts_count_as_sent_texts
 
     def remember(self, text: str, answered: Arrival) -> None:

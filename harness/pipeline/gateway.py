@@ -1,30 +1,37 @@
-"""The order of the stages.
+"""The gateway: each message goes through the same stages, and comes out with one reason.
 
     Intake      admission → content → routing → debounce       once for a chat
-    PingFinder  taps, patterns, the number, quotes             once for a set of patterns
-    Gateway     echo → commands → waking → history → reply     message by message, with state
+    PingFinder  the platform's own pings, and patterns         once for a set of patterns
+    Gateway     echo → commands → waking → history → reply     once for each replay
 
-Only the last part remembers anything from one message to the next.
+The stages are in the order of what they depend on. The first two remember earlier messages too (ids that
+were delivered, texts that wait to be joined), but nothing that the agent did. So their work is shared by
+every replay of a chat, and only this module's is done again. These hold throughout:
+
+- A message has exactly one reason, and at most one turn or command.
+- No stage sees a label, and no decision depends on a message that the gateway has yet to handle.
+- What differs between platforms is asked of the `Channel`, and what differs between releases is read from the
+  `Profile`. No stage asks which one it has.
+- Chats share nothing but a session, if they are direct chats, and the texts that the account has sent.
+- The same input gives the same record, provided that the responder gives the same answers.
 """
 
 from collections.abc import Iterable
 
+from harness.channels import channel_of
+from harness.channels.arrival import Arrival, Handling
 from harness.config import Settings
 from harness.pipeline import commands
-from harness.pipeline.arrival import Arrival
+from harness.pipeline.chat_state import ChatState, ChatStates
 from harness.pipeline.command_syntax import Command
-from harness.pipeline.costs import CostModel, Meter
+from harness.pipeline.costs import CostModel
 from harness.pipeline.echo import AnsweredPrompts, SentTexts
-from harness.pipeline.history import Pending
 from harness.pipeline.intake import Intake
-from harness.pipeline.record import CommandRecord, Ping, Reason, Record
+from harness.pipeline.record import OUTCOME_OF, CommandRecord, Ping, Reason, Record
 from harness.pipeline.replying import Replier, reason_for
-from harness.pipeline.room import Room, venue_of
-from harness.pipeline.sessions import Session
-from harness.pipeline.transcript import Entry
 from harness.pipeline.turn import Answer, Responder
 
-_BARE_RESETS = ("/new", "/reset")
+_IN_A_JOINED_THREAD = Ping("thread")
 
 
 class Gateway:
@@ -39,131 +46,138 @@ class Gateway:
         cost_model: CostModel,
         record: Record,
     ) -> None:
-        self._intake = intake
-        self._settings = settings
+        self._channel = channel = channel_of(settings, intake.channel.header)
         self._profile = settings.profile
         self._commands = found_commands
-        self._cost_model = cost_model
         self._record = record
-        self._owners = settings.owners(intake.directory.bot_number)
-        self._replier = Replier(settings, responder)
-        self._sent = SentTexts(settings.profile)
+        self._states = ChatStates(intake, channel, cost_model)
+        self._replier = Replier(settings, responder, intake.channel.turn_body)
+        self._sent = SentTexts(settings.profile, is_used=channel.remembers_sent_texts)
         self._answered = AnsweredPrompts()
-        self._rooms: dict[str, Room] = {}
-        self._sessions: dict[str, tuple[Session, Meter]] = {}
 
     def play(self, arrivals: Iterable[Arrival]) -> None:
-        rooms, sent, found_commands = self._rooms, self._sent.texts, self._commands
+        states, sent, found_commands = self._states.by_place, self._sent.texts, self._commands
         reasons, activations, pings = self._record.reasons, self._record.activations, self._record.pings
         chatter_is_activity = self._profile.chatter_is_activity
         for arrival in arrivals:
             seq = arrival.seq
-            room = rooms.get(arrival.chat) or self._enter(arrival)
+            state = states.get(arrival.place) or self._states.enter(arrival)
             if arrival.kind == "agent_line":
-                self._keep_agent_line(room, arrival)
+                state.keep_agent_line(arrival)
+                self._record.agent_lines[seq] = arrival.order
                 continue
             if sent and arrival.body in sent:
                 self._sent.forget(arrival.body)
                 reasons[seq] = "echo"
                 continue
-            activations[seq] = activation = room.session.activation
-            is_heard = activation != "mention" or seq in pings
-            if seq in found_commands:
-                reasons[seq], is_stored = self._command(room, arrival, found_commands[seq], is_heard)
-                if not is_stored:
-                    continue
-            elif is_heard:
-                reasons[seq] = self._turn(room, arrival, seq in pings)
-                continue
-            room.pending.stored.append(arrival)
-            if chatter_is_activity:
-                room.session.last_activity = arrival.time
+            if state.everything_pings and arrival.kind == "message":
+                pings.setdefault(seq, _IN_A_JOINED_THREAD)
+            if arrival.kind != "overheard":
+                activations[seq] = state.activation
+            is_heard = state.activation != "mention" or seq in pings
+            handling = arrival.handling and self._unless_lifted(arrival.handling, seq)
+            if state.history.keeps_lines:
+                state.history.see(arrival, handling)
+            if handling and handling.held_by and (is_heard or not handling.is_stored_if_unheard):
+                reason: Reason = handling.held_by.reason
+            elif seq in found_commands:
+                reason = self._command(state, arrival, found_commands[seq], is_heard)
+            else:
+                reason = self._turn(state, arrival) if is_heard else "not_mentioned"
+            reasons[seq] = reason
+            if OUTCOME_OF[reason] == "stored":
+                state.history.store(arrival)
+                if chatter_is_activity:
+                    state.session.keep_alive(arrival.time)
 
     def close(self) -> None:
-        self._record.evicted += sum(room.pending.evicted for room in self._rooms.values())
-        self._record.sessions += [
-            session.record() for session, _ in self._sessions.values() if session.is_in_store
-        ]
+        self._record.evicted += self._states.evicted
+        self._record.sessions += self._states.session_records()
 
-    def _turn(self, room: Room, arrival: Arrival, is_ping: bool) -> Reason:
-        session, history = room.session, room.pending.latest()
-        watches_prompts = self._profile.drops_repeated_prompt and arrival.kind == "message"
-        if watches_prompts and not is_ping and self._answered.is_repeat(session.key, history, arrival):
+    def _unless_lifted(self, handling: Handling, seq: int) -> Handling | None:
+        ping = self._record.pings.get(seq)
+        return None if ping and ping.route in handling.lifted_by else handling
+
+    def _turn(self, state: ChatState, arrival: Arrival, *, starts_anew: bool = False) -> Reason:
+        ping, answered_in = self._ping_as_reported(state, arrival), self._states.answered_in(state, arrival)
+        host = self._states.host(state, answered_in)
+        history = state.history.given(arrival, host.session.began)
+        watches_prompts = self._profile.drops_repeated_prompt and arrival.kind == "message" and not ping
+        if watches_prompts and self._answered.is_repeat(host.session.key, history.lines, arrival):
             return "echo"
-        room.pending.clear()
-        session.resume(arrival.time)
-        session.is_in_store = True
-        turn = self._replier.take_turn(room, arrival, history, is_ping)
+        state.history.clear()
+        host.session.take_part(arrival)
+        if starts_anew:
+            host.session.start_anew()
+        turn = self._replier.take_turn(
+            host, arrival, history, ping, may_post_notice=state.may_post_notice(ping)
+        )
+        if host is not state:
+            turn.session_key = host.session.key
         self._record.turns.append(turn)
         if turn.reply is not None:
             self._sent.remember(turn.reply, arrival)
-            self._answered.remember(session.key, history, arrival)
-        return reason_for(turn, arrival, is_ping, room.venue.chat.is_group)
+            self._answered.remember(host.session.key, history.lines, arrival)
+        if turn.reply is not None or turn.notice:
+            answered_in.post(turn.reply or "", arrival)
+        return reason_for(turn, arrival, ping is not None, state.chat.is_group)
 
-    def _command(self, room: Room, arrival: Arrival, command: Command, is_heard: bool) -> tuple[Reason, bool]:
-        """What became of a command, and whether it is to be stored like any other message."""
-        is_group, is_owner = room.venue.chat.is_group, arrival.sender.number in self._owners
-        if is_group and command.is_for_owners_only and not is_owner:
-            return "activation_not_owner", True
-        stands_for_ping = is_group and is_owner and not command.needs_ping
-        if not is_heard and not stands_for_ping:
-            return "not_mentioned", True
-        bot_number = self._intake.directory.bot_number
-        is_obeyed = commands.may_command(self._settings, arrival.sender, bot_number, is_group=is_group)
-        if not self._reaches_agent(command, arrival, is_obeyed):
-            return self._end_as_command(room, arrival, command, is_obeyed), False
-        if is_obeyed and command.name == "new":
-            room.session.start_anew()
-        if stands_for_ping:
-            self._record.pings.setdefault(arrival.seq, Ping("command"))
-        return self._turn(room, arrival, arrival.seq in self._record.pings), False
+    def _ping_as_reported(self, state: ChatState, arrival: Arrival) -> Ping | None:
+        """Some platforms tell the agent of more pings than there were, or of fewer."""
+        pings, rules = self._record.pings, state.rules
+        if rules.direct_is_ping and not state.chat.is_group:
+            return pings.setdefault(arrival.seq, Ping("direct"))
+        ping = pings.get(arrival.seq)
+        if (
+            ping
+            and ping.route == "quote"
+            and state.activation == "always"
+            and not rules.quote_counts_when_always_on
+        ):
+            del pings[arrival.seq]
+            return None
+        return ping
 
-    def _reaches_agent(self, command: Command, arrival: Arrival, is_obeyed: bool) -> bool:
-        if not is_obeyed:
-            return command.is_text_from_members
-        # The model's greeting is part of a bare reset. After any other form, it is the answer to a turn.
-        is_greeted = command.name == "new" and self._profile.bare_reset_calls_model
-        return command.has_text or (is_greeted and arrival.body not in _BARE_RESETS)
-
-    def _end_as_command(self, room: Room, arrival: Arrival, command: Command, is_obeyed: bool) -> Reason:
-        room.session.resume(arrival.time)
-        room.session.is_in_store = True
-        self._record.commands[arrival.seq] = record = CommandRecord(command.name)
-        if self._profile.command_clears_pending:
-            record.cleared = tuple(line.seq for line in room.pending.latest())
-            room.pending.clear()
-        is_switch = command.name == "activation" and arrival.sender.number in self._owners
-        if is_switch and not commands.may_set_activation(self._settings, arrival.sender):
-            return "activation_refused"
-        if not is_obeyed:
-            return "command_not_owner"
-        if command.name == "compact":
-            room.meter.count(record.usage, 0, Answer(""), arrival.time)
-        record.answer = commands.carry_out(command, room.session, self._profile)
-        if command.name == "new" and self._profile.bare_reset_calls_model:
-            room.meter.count(record.usage, 0, Answer(""), arrival.time)
-            room.session.owes_first_note = False
-        return "command"
-
-    def _keep_agent_line(self, room: Room, arrival: Arrival) -> None:
-        room.session.resume(arrival.time)
-        room.session.transcript.add(Entry(arrival, (), arrival.body, arrival.chars))
-        self._record.agent_lines[arrival.seq] = arrival.order
-
-    def _enter(self, arrival: Arrival) -> Room:
-        settings, header, chat = self._settings, self._intake.header, self._intake.chats[arrival.chat]
-        if chat.session_key not in self._sessions:
-            session = Session(chat, settings, arrival.order)
-            self._sessions[chat.session_key] = (
-                session,
-                Meter(self._cost_model, self._profile, session.transcript),
+    def _command(self, state: ChatState, arrival: Arrival, command: Command, is_heard: bool) -> Reason:
+        standing, is_group = self._channel.standing(state.chat, arrival.sender), state.chat.is_group
+        if refusal := commands.stopped_at_gate(command, standing, is_group=is_group, is_heard=is_heard):
+            return refusal
+        if self._channel.opens_menu(command.name, command.argument) and not command.needs_ping:
+            state.post("", arrival)
+            return "command_menu"
+        is_obeyed = standing.is_obeyed or (command.name == "new" and standing.may_reset)
+        if not commands.reaches_agent(command, self._profile, is_obeyed=is_obeyed):
+            is_refused = (
+                command.name == "activation" and standing.is_trusted and not standing.may_set_activation
             )
-        is_self_chat = not chat.is_group and settings.is_self_chat(chat.id, self._intake.directory.bot_number)
-        self._rooms[arrival.chat] = room = Room(
-            venue_of(arrival.chat, chat, header, settings),
-            Pending(settings.history_limit(chat.agent_id).value),
-            *self._sessions[chat.session_key],
-            settings.response_prefix(chat.agent_id, is_self_chat=is_self_chat),
-            arrival.chat in self._intake.chats_with_agent_lines,
-        )
-        return room
+            reason: Reason = (
+                "activation_refused" if is_refused else "command" if is_obeyed else "command_not_owner"
+            )
+            self._end_as_command(state, arrival, command, is_heard=is_heard, has_effect=reason == "command")
+            return reason
+        stands_for_ping = is_group and standing.is_trusted and not command.needs_ping
+        if stands_for_ping and (not is_heard or state.rules.command_always_pings):
+            self._record.pings.setdefault(arrival.seq, Ping("command"))
+        return self._turn(state, arrival, starts_anew=is_obeyed and command.name == "new")
+
+    def _end_as_command(
+        self, state: ChatState, arrival: Arrival, command: Command, *, is_heard: bool, has_effect: bool
+    ) -> None:
+        answered_in = self._states.answered_in(state, arrival)
+        host = self._states.host(state, answered_in) if is_heard or not state.chat.is_group else state
+        host.session.take_part(arrival)
+        record = CommandRecord(command.name, session_key=None if host is state else host.session.key)
+        self._record.commands[arrival.seq] = record
+        if self._channel.command_clears_pending(arrival.body):
+            record.cleared = state.history.discard_pending()
+        if has_effect:
+            if command.name == "compact":
+                host.meter.count(record.usage, 0, Answer(""), arrival.time)
+            record.answer = commands.carry_out(command, host, self._profile)
+            if command.name == "new" and self._profile.bare_reset_calls_model:
+                host.meter.count(record.usage, 0, Answer(""), arrival.time)
+                host.session.spend_first_note()
+        if (
+            has_effect or self._profile.requires_reply
+        ):  # which makes a notice of a command that nothing answers
+            answered_in.post(record.answer or "", arrival)

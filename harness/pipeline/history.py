@@ -1,22 +1,126 @@
-"""The messages that wait, in each group, to be shown to the agent on its next turn."""
+"""Which earlier messages of a chat a turn is given.
 
-from harness.pipeline.arrival import Arrival
+Either the messages that woke nothing wait for the next turn, and are given once, or the chat is read back
+from the platform on every turn. A thread's first turn may be given the thread so far, before that or instead.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from operator import attrgetter
+from typing import NamedTuple
+
+from harness.channels import Channel
+from harness.channels.arrival import Arrival, Handling
+from harness.channels.chat import ReadBack, Rules, Threads
+from harness.messages import Quote
+from harness.pipeline.prompt import relabelled
+
+_LONGEST_CHAIN = 5  # of quotes, each in the one before
 
 
-class Pending:
-    def __init__(self, limit: int) -> None:
+class Given(NamedTuple):
+    lines: Sequence[Arrival]
+    is_plain: bool = True  # each is a person's message, under their usual label
+
+
+class History:
+    def __init__(
+        self, limit: int, rules: Rules, thread: Threads | None, root: Arrival | None, channel: Channel
+    ) -> None:
+        """`thread` is given for a thread that hangs from a message, which is `root` if it is known."""
+        self.keeps_lines = bool(rules.read_back or thread)
         self._limit = limit
+        self._read_back = rules.read_back
+        self._thread = thread
+        self._root = root
+        self._channel = channel
         self._evicted_earlier = 0
-        # Everything since the last turn. The limit is applied on reading, which keeps storing cheap.
-        self.stored: list[Arrival] = []
+        # Everything stored since the last turn. The limit is applied on reading, which keeps storing cheap.
+        self._pending: list[Arrival] = []
+        self.store = self._pending.append
+        self._lines: list[Arrival | None] = (
+            [root] if root else []
+        )  # as the platform has them; None isn't shown
+        self._before_current = 0
+        self._quotable: dict[str, Arrival] = {}  # by id, and the posts that have none by their text
 
-    def latest(self) -> list[Arrival]:
-        return self.stored[-self._limit :] if self._limit else []
+    def see(self, line: Arrival, handling: Handling | None) -> None:
+        """Note a line that the platform now holds. Needed only if `keeps_lines`."""
+        self._before_current = len(self._lines)
+        if handling is None or handling.line != "absent":
+            self._lines.append(None if handling and handling.line == "blank" else line)
+        if self._read_back and self._read_back.adds_quoted:
+            self._quotable[line.id or f" {line.body}"] = line
+
+    def given(self, current: Arrival, session_began: int | None) -> Given:
+        """For a turn on the line that was seen last. `session_began` is an `order`, if there is a session."""
+        if self._thread and session_began is None:
+            opening = self._thread_so_far(self._thread)
+            return Given(opening if self._read_back else opening + self._latest_pending(), False)
+        if self._read_back is None:
+            return Given(self._latest_pending())
+        if not self._limit:
+            return Given(())
+        since = -1 if session_began is None else session_began
+        lines = self._read(self._read_back, since)
+        if not (current.quote and self._read_back.adds_quoted):
+            return Given(lines)
+        together = {id(line): line for line in (*lines, *self._quoted(current, since))}
+        return Given(sorted(together.values(), key=attrgetter("order", "sender.is_agent")), False)
 
     def clear(self) -> None:
         self._evicted_earlier = self.evicted
-        self.stored = []
+        self._pending.clear()
+
+    def discard_pending(self) -> tuple[int, ...]:
+        """Throw away what waits, and give the `seq` of each. What is read back can't be thrown away."""
+        if self._read_back:
+            return ()
+        discarded = tuple(line.seq for line in self._latest_pending())
+        self.clear()
+        return discarded
 
     @property
     def evicted(self) -> int:
-        return self._evicted_earlier + max(0, len(self.stored) - self._limit)
+        return self._evicted_earlier + max(0, len(self._pending) - self._limit)
+
+    def _latest_pending(self) -> list[Arrival]:
+        return self._pending[-self._limit :] if self._limit else []
+
+    def _last(self, count: int) -> list[Arrival | None]:
+        return self._lines[max(0, self._before_current - count) : self._before_current]
+
+    def _read(self, how: ReadBack, since: int) -> list[Arrival]:
+        found = []
+        for line in reversed(self._last(max(self._limit, how.most_read))):
+            if line is None:
+                continue
+            if line.order <= since or (line.sender.is_agent and how.ends_at_own_post):
+                break
+            if not line.sender.is_agent:
+                found.append(line)
+        return found[: self._limit][::-1]
+
+    def _thread_so_far(self, thread: Threads) -> list[Arrival]:
+        root, lines = self._root, [line for line in self._last(thread.opening_limit) if line]
+        if not thread.opening_has_own_posts:
+            own_root = [root] if root and root.sender.is_agent and thread.opening_limit else []
+            lines = own_root + [line for line in lines if not line.sender.is_agent]
+        return [relabelled(line, self._channel.opening_label(line.sender)) for line in lines]
+
+    def _quoted(self, current: Arrival, since: int) -> Iterator[Arrival]:
+        """What a message quotes, and what that quotes, as far back as the session goes."""
+        line = current
+        for _ in range(_LONGEST_CHAIN):
+            if line.quote is None:
+                return
+            line = self._find(line.quote, line)
+            if line.order + line.sender.is_agent <= since >= 0:  # a post comes just after what it answers
+                return
+            if line.body and not (line.has_media and not line.searchable):
+                yield relabelled(line, self._channel.own_label()) if line.sender.is_agent else line
+
+    def _find(self, quote: Quote, quoting: Arrival) -> Arrival:
+        is_own = self._channel.is_bot(quote.sender)
+        known = self._quotable.get(quote.id or "") or (is_own and self._quotable.get(f" {quote.text}"))
+        return known or replace(self._channel.quoted_line(quote, quoting), order=-2)

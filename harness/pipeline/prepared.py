@@ -11,6 +11,8 @@ from harness.pipeline.intake import Intake
 from harness.pipeline.pings import PingFinder, runaway
 from harness.pipeline.record import Record
 
+_NO_MODE = "unchanged"
+
 
 class PreparedChat:
     """Its methods take settings that may differ from the first only in those three things."""
@@ -19,7 +21,7 @@ class PreparedChat:
         self, messages: Iterable[Message], header: Header, settings: Settings, group_ids: Mapping[str, str]
     ) -> None:
         self.intake = Intake(messages, header, settings, group_ids)
-        self.finder = PingFinder(self.intake, settings)
+        self.finder = PingFinder(self.intake)
         self._possible_commands = [
             arrival
             for arrival in self.intake.arrivals
@@ -41,23 +43,19 @@ class PreparedChat:
 
     def commands(self, settings: Settings, *, hold_activation: bool = False) -> dict[int, Command]:
         """Each command by `seq`. With `hold_activation`, `/activation` changes nothing."""
+        chats, channel = self.intake.chats, self.intake.channel
         patterns = {
-            name: settings.working_patterns(chat.agent_id) for name, chat in self.intake.chats.items()
+            agent_id: settings.working_patterns(agent_id)
+            for agent_id in {chat.agent_id for chat in chats.values()}
         }
-        chats, bot_number = self.intake.chats, self.intake.directory.bot_number
         found = {}
         for arrival in self._possible_commands:
+            chat = chats[arrival.place]
             try:
-                command = find_command(
-                    arrival,
-                    patterns[arrival.chat],
-                    bot_number,
-                    settings.profile,
-                    is_group=chats[arrival.chat].is_group,
-                )
+                command = find_command(arrival, patterns[chat.agent_id], channel, is_group=chat.is_group)
             except PatternTimeout as error:
                 raise runaway(error, arrival) from None
             if command:
                 is_held = hold_activation and command.name == "activation"
-                found[arrival.seq] = replace(command, argument="") if is_held else command
+                found[arrival.seq] = replace(command, argument=_NO_MODE) if is_held else command
         return found

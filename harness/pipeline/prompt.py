@@ -1,11 +1,14 @@
 """The words that the agent is given: a turn's prompt, and the group note."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
-from harness.messages import Activation, Group
-from harness.pipeline.people import Directory, label
-from harness.pipeline.record import Sighting
+from harness.channels import Channel
+from harness.channels.arrival import Arrival
+from harness.channels.chat import Chat
+from harness.channels.people import label
+from harness.messages import Activation
 
 HISTORY_HEADING = "[Chat messages since your last reply - for context]"
 CURRENT_HEADING = "[Current message - respond to this]"
@@ -17,28 +20,45 @@ class Line(NamedTuple):
     body: str
 
 
-def prompt_text(history: Sequence[Line], current: Line, *, ends_with_sender: bool) -> str:
-    lines = [f"{line.sender}: {line.body}" for line in history]
-    if lines:
-        lines = [HISTORY_HEADING, *lines, "", CURRENT_HEADING]
-    lines.append(f"{current.sender}: {current.body}")
-    if ends_with_sender:
-        lines.append(f"[from: {current.sender}]")
-    return "\n".join(lines)
+class PromptWriter:
+    """For the turns of one chat. A change to these words makes users pay for their cached answers again."""
+
+    def __init__(self, chat: Chat, channel: Channel) -> None:
+        self.chat = chat
+        self.channel = channel
+        self.bot_name = channel.settings.agent(chat.agent_id).value.identity.name or channel.header.bot.name
+
+    def prompt(self, history: Sequence[Line], current: Line) -> str:
+        lines = [f"{line.sender}: {line.body}" for line in history]
+        if lines:
+            lines = [HISTORY_HEADING, *lines, "", CURRENT_HEADING]
+        lines.append(f"{current.sender}: {current.body}")
+        if self.chat.is_group and self.channel.profile.prompt_ends_with_sender:
+            lines.append(f"[from: {current.sender}]")
+        return "\n".join(lines)
+
+    def note(self, mode: Activation, seq: int) -> str:
+        """The group note, naming the members who had shown a name by this message."""
+        group, known_id, title = self.channel.group(self.chat.id), self.channel.known_id, self.channel.title
+        members = {known_id(member) or member: known_id(member) for member in group.members}
+        members |= {
+            seen.id or seen.name: label(seen.name, seen.id) for seen in self.chat.sightings if seen.seq <= seq
+        }
+        labels = ", ".join(filter(None, members.values()))
+        place = f'the {title} group "{group.subject}"' if group.subject else f"a {title} group"
+        lines = [f"You are in {place}."]
+        if labels:
+            lines.append(f"Members: {labels}.")
+        if mode == "always":
+            lines.append("Activation: always-on. You are shown every message, and most are not for you.")
+            lines.append("Answer NO_REPLY, and nothing else, unless you have real value to add.")
+        else:
+            lines.append("Activation: trigger-only. You are shown a message when someone calls on you.")
+        lines.append("Address the sender of the current message.")
+        return "\n".join(lines)
 
 
-def note_text(mode: Activation, group: Group, directory: Directory, seen: Iterable[Sighting]) -> str:
-    members = {directory.number(member) or member: directory.number(member) for member in group.members}
-    members |= {sighting.number or sighting.name: label(sighting.name, sighting.number) for sighting in seen}
-    labels = ", ".join(filter(None, members.values()))
-    place = f'the WhatsApp group "{group.subject}"' if group.subject else "a WhatsApp group"
-    lines = [f"You are in {place}."]
-    if labels:
-        lines.append(f"Members: {labels}.")
-    if mode == "always":
-        lines.append("Activation: always-on. You are shown every message, and most are not for you.")
-        lines.append("Answer NO_REPLY, and nothing else, unless you have real value to add.")
-    else:
-        lines.append("Activation: trigger-only. You are shown a message when someone calls on you.")
-    lines.append("Address the sender of the current message.")
-    return "\n".join(lines)
+def relabelled(line: Arrival, sender: str) -> Arrival:
+    return replace(
+        line, sender=replace(line.sender, label=sender), chars=len(sender) + len(line.body) + LINE_PUNCTUATION
+    )

@@ -6,23 +6,15 @@ A saved run is this record, so a change to these fields is a new version of that
 from dataclasses import dataclass, field
 from typing import Literal, get_args
 
-from harness.messages import Activation
+from harness.channels.arrival import Blocked, Held, PingRoute
+from harness.channels.chat import Chat
+from harness.messages import Activation, Message
 
 Outcome = Literal["dropped", "stored", "merged", "command", "replied", "silent"]
-PingRoute = Literal["tap", "pattern", "number", "quote", "command"]
-_Blocked = Literal[
-    "account_disabled",
-    "groups_disabled",
-    "sender_not_allowed",
-    "group_not_allowed",
-    "direct_disabled",
-    "direct_not_allowed",
-]
 Reason = Literal[
     "broadcast",
-    "own_message",
     "duplicate",
-    _Blocked,
+    Held,
     "no_body",
     "heartbeat_skipped",
     "echo",
@@ -31,6 +23,8 @@ Reason = Literal[
     "debounced",
     "command",
     "command_not_owner",
+    "command_not_allowed",
+    "command_menu",
     "activation_refused",
     "mentioned",
     "always_on",
@@ -40,10 +34,14 @@ Reason = Literal[
     "no_answer",
 ]
 
-BLOCKED: tuple[Reason, ...] = get_args(_Blocked)
+BLOCKED: tuple[Reason, ...] = get_args(Blocked)
 _REASONS: dict[Outcome, tuple[Reason, ...]] = {
-    "dropped": (*BLOCKED, "broadcast", "own_message", "duplicate", "no_body", "heartbeat_skipped", "echo"),
-    "stored": ("not_mentioned", "activation_not_owner"),
+    "dropped": (
+        *BLOCKED,
+        *("broadcast", "own_message", "duplicate", "no_body", "heartbeat_skipped", "echo"),
+        *("for_someone_else", "command_not_allowed", "command_menu"),
+    ),
+    "stored": ("not_mentioned", "activation_not_owner", "taps_someone_else"),
     "merged": ("debounced",),
     "command": ("command", "command_not_owner", "activation_refused"),
     "replied": ("mentioned", "always_on", "direct_message", "heartbeat"),
@@ -72,12 +70,19 @@ class Usage:
     estimated_cached_tokens: int = 0
 
 
+@dataclass(frozen=True, slots=True)
+class ShownLine:
+    source_seq: int | None  # None for the bot's own post, and for a line that is known only from a quote
+    sender: str
+    body: str
+
+
 @dataclass(slots=True)
 class TurnRecord:
     seq: int
     order: int  # its place among the messages as handled, which debouncing can make differ from `seq`
     visible_from: int  # the `order` of the earliest line that the session still showed
-    history: tuple[int, ...]
+    history: tuple[int, ...]  # the messages that it was given
     history_tokens: int
     note: Activation | None
     output: str
@@ -87,6 +92,11 @@ class TurnRecord:
     typing: bool
     cut_off: bool
     usage: Usage
+    score: float | None = None  # how much a responder that gives scores wanted to reply
+    # These three are set only where they aren't the message's own, or don't follow from `history`.
+    body: str | None = None
+    session_key: str | None = None
+    shown: tuple[ShownLine, ...] = ()
 
 
 @dataclass(slots=True)
@@ -95,6 +105,7 @@ class CommandRecord:
     answer: str | None = None
     cleared: tuple[int, ...] = ()  # pending messages that it threw away
     usage: Usage = field(default_factory=Usage)
+    session_key: str | None = None  # where it isn't that of the message's chat
 
 
 @dataclass(slots=True)
@@ -110,24 +121,6 @@ class SessionRecord:
     updated_at: int  # milliseconds since 1970
 
 
-@dataclass(frozen=True, slots=True)
-class Sighting:
-    """The first message in which a member showed a name."""
-
-    seq: int
-    number: str | None
-    name: str
-
-
-@dataclass(slots=True)
-class ChatRecord:
-    id: str  # as the gateway knows it
-    is_group: bool
-    agent_id: str
-    session_key: str
-    sightings: list[Sighting] = field(default_factory=list)
-
-
 @dataclass(slots=True)
 class Record:
     """The first four lists have an item for each message. Integer keys are a message's `seq`."""
@@ -136,7 +129,7 @@ class Record:
     bodies: list[str | None]
     senders: list[str | None]  # as labelled for the agent
     activations: list[Activation | None]
-    chats: dict[str, ChatRecord]  # by a message's `place`
+    chats: dict[str, Chat]  # by a message's `place`
     merged_into: dict[int, int]
     pings: dict[int, Ping]
     commands: dict[int, CommandRecord] = field(default_factory=dict)
@@ -144,3 +137,13 @@ class Record:
     turns: list[TurnRecord] = field(default_factory=list)
     sessions: list[SessionRecord] = field(default_factory=list)
     evicted: int = 0
+
+    def session_key(self, event: TurnRecord | CommandRecord, message: Message) -> str:
+        return event.session_key or self.chats[message.place].session_key
+
+    def body(self, turn: TurnRecord) -> str:
+        return turn.body or self.bodies[turn.seq] or ""
+
+    def lines_shown(self, turn: TurnRecord) -> tuple[ShownLine, ...]:
+        usual = (ShownLine(seq, self.senders[seq] or "", self.bodies[seq] or "") for seq in turn.history)
+        return turn.shown or tuple(usual)

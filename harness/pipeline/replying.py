@@ -1,78 +1,97 @@
 """One turn: asking the responder, and deciding what the group gets to see."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
 from dataclasses import replace
+from numbers import Real
 
+from harness.channels.arrival import NOT_A_MESSAGE, Arrival
+from harness.channels.chat import Rules
 from harness.config import Settings
 from harness.errors import ResponderError
-from harness.pipeline.arrival import Arrival
-from harness.pipeline.record import Reason, TurnRecord, Usage
-from harness.pipeline.room import Room
-from harness.pipeline.silence import HEARTBEAT_TOKEN, shows_token, text_to_send
-from harness.pipeline.transcript import Entry
+from harness.pipeline.chat_state import ChatState
+from harness.pipeline.earlier_turns import Entry
+from harness.pipeline.history import Given
+from harness.pipeline.record import Ping, Reason, ShownLine, TurnRecord, Usage
+from harness.pipeline.silence import HEARTBEAT_TOKEN, SILENT_TOKEN, shows_token, text_to_send
 from harness.pipeline.turn import Answer, Responder, Turn
+
+THRESHOLD = 0.5  # a score from here up is played as a reply
+SCORED_REPLY = "(A reply, from a responder that only gives scores.)"
 
 
 class Replier:
-    def __init__(self, settings: Settings, responder: Responder) -> None:
+    def __init__(self, settings: Settings, responder: Responder, turn_body: Callable[[Arrival], str]) -> None:
         self._settings = settings
         self._profile = settings.profile
         self._responder = responder
+        self._turn_body = turn_body
 
     def take_turn(
-        self, room: Room, arrival: Arrival, history: Sequence[Arrival], is_ping: bool
+        self, state: ChatState, arrival: Arrival, given: Given, ping: Ping | None, *, may_post_notice: bool
     ) -> TurnRecord:
-        session, meter, transcript, profile = room.session, room.meter, room.session.transcript, self._profile
+        session, meter, earlier, profile = (
+            state.session,
+            state.meter,
+            state.session.earlier_turns,
+            self._profile,
+        )
+        history, body = given.lines, self._turn_body(arrival)
+        if has_own_body := body != arrival.body:
+            arrival = replace(arrival, body=body, chars=arrival.chars + len(body) - len(arrival.body))
         history_chars = sum([line.chars for line in history])
         prompt_chars = history_chars + arrival.chars
         if meter.is_full(prompt_chars):
-            transcript.forget()
-        note = session.activation if session.take_note() or profile.note_on_every_turn else None
-        visible = range(transcript.start, len(transcript.entries))
+            earlier.forget()
+        has_note = (session.take_note() or profile.note_on_every_turn) and state.rules.has_note
+        note = session.activation if has_note else None
+        visible = range(earlier.start, len(earlier.entries))
         turn = Turn(
-            arrival, history, room.venue, transcript.entries, visible, note, session.activation, is_ping
+            arrival, history, state.writer, earlier.entries, visible, note, state.activation, ping is not None
         )
-        is_called_on = arrival.kind == "message" and (is_ping or session.activation is None)
+        is_called_on = arrival.kind == "message" and (ping is not None or state.activation is None)
         is_required = self._requires_reply(arrival, is_called_on)
 
         usage = Usage()
-        answer, text = self._ask(turn, room, usage, prompt_chars)
+        answer, text = self._ask(turn, state, usage, prompt_chars)
         if text is None and is_required and HEARTBEAT_TOKEN not in answer.text:
-            answer, text = self._ask(replace(turn, attempt=2), room, usage, prompt_chars)
-        notice = text is None and is_required
+            answer, text = self._ask(replace(turn, attempt=2), state, usage, prompt_chars)
+        has_failed = text is None and is_required
+        notice = has_failed and may_post_notice
         record = TurnRecord(
             seq=arrival.seq,
             order=arrival.order,
-            visible_from=transcript.visible_from(arrival),
+            visible_from=earlier.visible_from(arrival),
             history=tuple([line.seq for line in history]),
             history_tokens=meter.tokens(history_chars),
             note=note,
             output=answer.text,
-            reply=text and _with_prefix(text, room.response_prefix),
+            reply=text and _with_prefix(text, state.response_prefix),
             notice=notice,
             leak=text is not None and shows_token(answer.text),
-            typing=arrival.kind == "message" and (notice or self._types(is_called_on, text is not None)),
+            typing=arrival.kind == "message"
+            and self._types(state.rules, is_called_on, text is not None, notice),
             cut_off=answer.cut_off,
             usage=usage,
+            score=answer.score,
+            body=body if has_own_body else None,
         )
+        if not given.is_plain:
+            record.shown = tuple(map(_shown, history))
+            record.history = tuple(dict.fromkeys(line.seq for line in history if line.seq != NOT_A_MESSAGE))
 
-        kept_answer = None if room.has_agent_lines else text
+        kept_answer = None if state.has_agent_lines else text
         kept_history = history if profile.injected_history_stays else ()
         kept_chars = (prompt_chars if kept_history else arrival.chars) + len(kept_answer or "")
-        transcript.add(Entry(arrival, kept_history, kept_answer, meter.turn_chars + kept_chars))
-        session.turns += 1
+        session.add_turn(Entry(arrival, kept_history, kept_answer, meter.turn_chars + kept_chars))
+        state.end_turn(has_failed=has_failed, got_notice=notice)
         return record
 
-    def _ask(self, turn: Turn, room: Room, usage: Usage, prompt_chars: int) -> tuple[Answer, str | None]:
-        answer = self._responder(turn)
-        if isinstance(answer, str):
-            answer = Answer(answer)
-        if not isinstance(answer, Answer) or not isinstance(answer.text, str):
-            raise ResponderError(
-                f"Message {turn.message_id}: the responder returned {answer!r}. "
-                "It must return text or an Answer; for silence, 'NO_REPLY'."
-            )
-        room.meter.count(usage, prompt_chars, answer, turn.time)
+    def _ask(
+        self, turn: Turn, state: ChatState, usage: Usage, prompt_chars: int
+    ) -> tuple[Answer, str | None]:
+        given = self._responder(turn)
+        answer = Answer(given) if isinstance(given, str) else _as_answer(given, turn)
+        state.meter.count(usage, prompt_chars, answer, turn.time)
         return answer, text_to_send(answer.text, self._profile)
 
     def _requires_reply(self, arrival: Arrival, is_called_on: bool) -> bool:
@@ -80,10 +99,15 @@ class Replier:
             return False
         return is_called_on or not self._settings.allows_silence.value
 
-    def _types(self, is_called_on: bool, has_text: bool) -> bool:
+    def _types(self, rules: Rules, is_called_on: bool, has_text: bool, has_notice: bool) -> bool:
+        if rules.typing in ("always", "never") or has_notice:
+            return rules.typing != "never"
         mode = self._settings.typing_mode
         if mode is None:
-            mode = "instant" if is_called_on or self._profile.types_at_once_by_default else "message"
+            at_once = (
+                is_called_on or rules.typing == "as_for_a_ping" or self._profile.types_at_once_by_default
+            )
+            mode = "instant" if at_once else "message"
         return mode == "instant" or (has_text and mode != "never")
 
 
@@ -93,6 +117,22 @@ def reason_for(turn: TurnRecord, arrival: Arrival, is_ping: bool, is_group: bool
     if is_group:
         return "mentioned" if is_ping else "always_on"
     return "heartbeat" if arrival.kind == "heartbeat" else "direct_message"
+
+
+def _as_answer(given: object, turn: Turn) -> Answer:
+    if isinstance(given, Real) and 0 <= (score := float(given)) <= 1:
+        return Answer(SCORED_REPLY if score >= THRESHOLD else SILENT_TOKEN, score=score)
+    if isinstance(given, Answer) and isinstance(given.text, str):
+        return given
+    raise ResponderError(
+        f"Message {turn.message_id}: the responder returned {given!r}. "
+        "It must return text, an Answer or a score from 0 to 1; for silence, 'NO_REPLY'."
+    )
+
+
+def _shown(line: Arrival) -> ShownLine:
+    is_message = line.seq != NOT_A_MESSAGE and not line.sender.is_agent
+    return ShownLine(line.seq if is_message else None, line.sender.label, line.body)
 
 
 def _with_prefix(text: str, prefix: str) -> str:

@@ -1,45 +1,67 @@
-"""A session: its settings, its transcript, and when it starts anew."""
+"""A session: its settings, its earlier turns, and when it starts anew."""
 
 import uuid
 from datetime import UTC, datetime, timedelta
 
+from harness.channels.arrival import Arrival
+from harness.channels.chat import Chat
 from harness.config import Settings, schema
 from harness.messages import Activation
-from harness.pipeline.record import ChatRecord, SessionRecord
-from harness.pipeline.transcript import Transcript
+from harness.pipeline.earlier_turns import EarlierTurns, Entry
+from harness.pipeline.record import SessionRecord
 
 
 class Session:
-    def __init__(self, chat: ChatRecord, settings: Settings, first_order: int) -> None:
+    def __init__(
+        self, chat: Chat, activation: Activation | None, settings: Settings, first_order: int
+    ) -> None:
         self.key = chat.session_key
-        self.activation: Activation | None = settings.activation(chat.id).value if chat.is_group else None
+        self.activation = activation
         self.verbose: str | None = None
         self.thinking: str | None = None
-        self.transcript = Transcript(settings.turns_kept if chat.is_group else None)
+        self.earlier_turns = EarlierTurns(settings.turns_kept if chat.is_group else None)
         self.turns = 0
-        self.is_in_store = False
-        self.last_activity: datetime | None = None
-        self.owes_first_note = True
+        self.began: int | None = None  # the `order` of the turn or command that began it, once there is one
+        self._last_activity: datetime | None = None
+        self._owes_first_note = True
         self._owes_activation_note = False
         self._activation_is_set = False
         self._agent_id = chat.agent_id
         self._reset = settings.reset
-        self._first_order = first_order
+        self._first_order = self._latest_order = first_order
         self._restarts = 0
 
-    def resume(self, now: datetime | None) -> None:
+    def take_part(self, arrival: Arrival) -> None:
+        """For a turn or a command, which puts the session in the store."""
+        self.resume(arrival)
+        if self.began is None:
+            self.began = arrival.order
+
+    def resume(self, arrival: Arrival) -> None:
         """Mark activity, starting anew if the session had gone stale."""
-        if now is None:
-            return
-        if self._reset and self.last_activity and _is_stale(self._reset, self.last_activity, now):
+        self._latest_order, now, last = arrival.order, arrival.time, self._last_activity
+        if now and last and self._reset and _is_stale(self._reset, last, now):
             self.start_anew()
-        self.last_activity = now
+        self._last_activity = now or last
+
+    def keep_alive(self, now: datetime | None) -> None:
+        """Mark activity without looking whether the session had gone stale."""
+        self._last_activity = now
 
     def start_anew(self) -> None:
-        self.transcript.forget()
+        self.earlier_turns.forget()
         self.turns = 0
-        self.owes_first_note = True
+        self._owes_first_note = True
         self._restarts += 1
+        if self.began is not None:
+            self.began = self._latest_order
+
+    def add_turn(self, entry: Entry) -> None:
+        self.earlier_turns.add(entry)
+        self.turns += 1
+
+    def spend_first_note(self) -> None:
+        self._owes_first_note = False
 
     def set_activation(self, mode: Activation) -> None:
         self.activation = mode
@@ -47,14 +69,14 @@ class Session:
 
     def take_note(self) -> bool:
         """Whether a group note is owed. It isn't afterwards."""
-        is_owed = self.owes_first_note or self._owes_activation_note
-        self.owes_first_note = self._owes_activation_note = False
+        is_owed = self._owes_first_note or self._owes_activation_note
+        self._owes_first_note = self._owes_activation_note = False
         return is_owed
 
     def record(self) -> SessionRecord:
         # Derived, not random, so that the same input gives the same tables.
         session_id = uuid.uuid5(uuid.NAMESPACE_OID, f"{self.key}/{self._first_order}/{self._restarts}")
-        last = self.last_activity
+        last = self._last_activity
         return SessionRecord(
             session_key=self.key,
             agent_id=self._agent_id,

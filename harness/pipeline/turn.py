@@ -5,12 +5,10 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
-from harness.messages import Activation, Group
-from harness.pipeline.arrival import Arrival
-from harness.pipeline.people import Directory
-from harness.pipeline.prompt import Line, note_text, prompt_text
-from harness.pipeline.record import ChatRecord
-from harness.pipeline.transcript import Entry
+from harness.channels.arrival import Arrival
+from harness.messages import Activation
+from harness.pipeline.earlier_turns import Entry
+from harness.pipeline.prompt import Line, PromptWriter
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,24 +19,7 @@ class Answer:
     input_tokens: int | None = None
     output_tokens: int | None = None
     cut_off: bool = False
-
-
-@dataclass(frozen=True, slots=True)
-class Venue:
-    """What is the same for every turn in one chat."""
-
-    chat: ChatRecord
-    group: Group
-    directory: Directory
-    bot_name: str | None
-    prompt_ends_with_sender: bool
-
-    def prompt(self, history: Sequence[Line], current: Line) -> str:
-        return prompt_text(history, current, ends_with_sender=self.prompt_ends_with_sender)
-
-    def note(self, mode: Activation, seq: int) -> str:
-        seen = (sighting for sighting in self.chat.sightings if sighting.seq <= seq)
-        return note_text(mode, self.group, self.directory, seen)
+    score: float | None = None
 
 
 class Said(NamedTuple):
@@ -57,7 +38,7 @@ class Turn:
 
     _arrival: Arrival
     _history: Sequence[Arrival]
-    _venue: Venue
+    _writer: PromptWriter
     _entries: Sequence[Entry]
     _visible: range
     _note: Activation | None
@@ -70,16 +51,26 @@ class Turn:
         return self._arrival.id
 
     @property
+    def seq(self) -> int:
+        """The message's position in the dataset."""
+        return self._arrival.seq
+
+    @property
     def time(self) -> datetime | None:
         return self._arrival.time
 
     @property
     def session_key(self) -> str:
-        return self._venue.chat.session_key
+        return self._writer.chat.session_key
+
+    @property
+    def platform(self) -> str:
+        """The platform's name, as people write it."""
+        return self._writer.channel.title
 
     @property
     def is_group(self) -> bool:
-        return self._venue.chat.is_group
+        return self._writer.chat.is_group
 
     @property
     def is_heartbeat(self) -> bool:
@@ -87,11 +78,11 @@ class Turn:
 
     @property
     def bot_name(self) -> str | None:
-        return self._venue.bot_name
+        return self._writer.bot_name
 
     @property
     def sender(self) -> str:
-        """The sender's label, `Name (+E164)`."""
+        """The sender's label, which stands before their line in the prompt."""
         return self._arrival.sender.label
 
     @property
@@ -104,17 +95,17 @@ class Turn:
 
     @property
     def history(self) -> tuple[Line, ...]:
-        """The pending messages injected into this turn, each a `sender` and a `body`."""
+        """The earlier messages injected into this turn, each a `sender` and a `body`."""
         return _lines(self._history)
 
     @property
     def prompt(self) -> str:
-        return self._venue.prompt(self.history, Line(self.sender, self.body))
+        return self._writer.prompt(self.history, Line(self.sender, self.body))
 
     @property
     def note(self) -> str | None:
         """The group note, if this turn's system prompt has one."""
-        return self._venue.note(self._note, self._arrival.seq) if self._note else None
+        return self._writer.note(self._note, self._arrival.seq) if self._note else None
 
     @property
     def recorded_reply(self) -> str | None:
@@ -132,13 +123,13 @@ class Turn:
 
     def text_of(self, said: Said) -> str:
         """An item of `looking_back` as the model is shown it."""
-        return said.body if said.by_agent else self._venue.prompt(said.history, Line(said.sender, said.body))
+        return said.body if said.by_agent else self._writer.prompt(said.history, Line(said.sender, said.body))
 
     def __repr__(self) -> str:
         return f"<Turn {self.message_id} in {self.session_key}>"
 
 
-Responder = Callable[[Turn], str | Answer]
+Responder = Callable[[Turn], str | float | Answer]
 
 
 def _lines(arrivals: Sequence[Arrival]) -> tuple[Line, ...]:

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Mapping
 
+from harness.channels.people import Allowlist
 from harness.chats.dataset import Dataset
 from harness.config import Settings
 from harness.messages import Message
 from harness.pipeline.intake import Intake
-from harness.pipeline.prepared import PreparedChat
+from harness.pipeline.pings import PingFinder
 from harness.runs.result import Caveat
 from harness.wording import counted, listed
 
@@ -14,40 +15,41 @@ from harness.wording import counted, listed
 def admission_caveats(
     dataset: Dataset, settings: Settings, intake: Intake, group_ids: Mapping[str, str]
 ) -> Iterator[Caveat]:
-    key = settings.group_senders.key
+    channel = intake.channel
+    lists = {each.key: each for chat in intake.groups() if (each := channel.senders(chat))}
     if blocked := _with_reason(dataset, intake, "sender_not_allowed"):
-        opened = Settings(settings.config.replace(group_policy="open"), settings.profile)
-        pings = len(PreparedChat(blocked, dataset.header, opened, group_ids).new_record(opened).pings)
+        heard = Intake(blocked, dataset.header, settings, group_ids, admits_any_sender=True)
+        pings = len(PingFinder(heard).pings(settings))
         senders = {message.sender: message.shown_sender for message in blocked}
         who = f"The config blocks {len(senders):,} of the {_writers(dataset, intake)} who wrote"
         lost = (
             f"The bot never sees their {counted(len(blocked), 'message')}, "
             f"{pings:,} of which would have pinged it."
         )
-        full = f"{who}: {listed(senders.values())}. {lost} They are not in {key}."
+        full = f"{who}: {listed(senders.values())}. {lost} They are not in {listed(lists)}."
         yield Caveat("blocked", full, f"{who}. {lost}")
     if unlisted := _with_reason(dataset, intake, "group_not_allowed"):
         groups = dict.fromkeys(intake.chats[message.place].id for message in unlisted)
         lost = f"The config blocks {counted(len(groups), 'group')}, with {counted(len(unlisted), 'message')}"
-        yield Caveat("blocked", f"{lost}: {listed(groups)}. See {settings.groups.key}.", f"{lost}.")
+        yield Caveat("blocked", f"{lost}: {listed(groups)}. See {channel.groups.key}.", f"{lost}.")
     if names := sorted(intake.admitted_on_trust):
-        yield _on_trust(names, dataset, settings, intake)
+        yield _on_trust(names, dataset, lists, intake)
     if settings.debounce_ms.value and not any(each.time and each.time.second for each in dataset.records):
         guess = f"The chat's times have no seconds, so the effect of {settings.debounce_ms.key} is a guess."
         yield Caveat.plain("import", guess)
+    yield from (Caveat.plain("import", assumption) for assumption in channel.assumptions())
 
 
-def _on_trust(names: list[str], dataset: Dataset, settings: Settings, intake: Intake) -> Caveat:
-    allowlist = settings.group_senders
-    places = len(allowlist.numbers - {intake.directory.bot_number})
+def _on_trust(names: list[str], dataset: Dataset, lists: Mapping[str, Allowlist], intake: Intake) -> Caveat:
+    places = len({each for allowlist in lists.values() for each in allowlist.ids} - {intake.channel.bot_id})
     writers = len(_group_senders(dataset, intake))
     room = f"The list can admit at most {min(places, writers):,} of the {_writers(dataset, intake)} who wrote"
     room += ", so the gateway would hear less than these figures say." if places < writers else "."
-    remedy = "Give their numbers with numbers= or --number."
+    remedy = intake.channel.how_to_give_ids
     return Caveat(
         "trust",
         f"{listed(names)} {'is' if len(names) == 1 else 'are'} known only by name, and so admitted without "
-        f"checking {allowlist.key}. {room} {remedy}",
+        f"checking {listed(lists)}. {room} {remedy}",
         f"{counted(len(names), 'sender')} known only by name got in unchecked. {room} {remedy}",
     )
 

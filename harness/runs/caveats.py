@@ -56,7 +56,8 @@ def all_dropped(result: Result) -> list[Caveat]:
 
 def _nameless_agents(result: Result) -> Iterator[Caveat]:
     """Each agent that no typed word can wake, unless the user chose that."""
-    settings, problem = result.settings, "has no mention patterns and no identity, so its name won't wake it."
+    settings = result.settings
+    problem = f"has no mention patterns and no identity, so {result.channel.without_patterns}."
     for agent_id in filter(settings.is_nameless, result.group_agents):
         key = settings.pattern_entries(agent_id).key
         remedy = f"Set {key} or, with no config, give bot_name= or --bot-name."

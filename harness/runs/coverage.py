@@ -52,23 +52,25 @@ class _Sight:
     def __init__(self, result: Result, needed: set[int]) -> None:
         record = result.record
         self._result = result
-        self._injected_in = {
-            seq: turn
-            for turn in record.turns
-            if needed and turn.history
-            for seq in needed.intersection(turn.history)
-        }
+        self._carriers: dict[int, list[TurnRecord]] = defaultdict(
+            list
+        )  # some channels give a line many times
+        for turn in record.turns if needed else ():
+            for seq in needed.intersection(turn.history):
+                self._carriers[seq].append(turn)
         self._cleared = {seq for command in record.commands.values() for seq in command.cleared}
 
     def status(self, turn: TurnRecord, seq: int) -> Status:
         result, record = self._result, self._result.record
-        if (carrier := self._injected_in.get(seq)) is turn:
+        if seq in turn.history:
             return "visible"
-        if carrier:
-            stays = result.settings.profile.injected_history_stays
-            return _if_still_shown(turn, carrier.order) if stays else "forgotten"
+        carriers = [each.order for each in self._carriers.get(seq, ()) if each.order < turn.order]
+        if carriers and result.settings.profile.injected_history_stays:
+            return _if_still_shown(turn, max(carriers))
         if seq in result.turn_at:
             return _if_still_shown(turn, result.turn_at[seq].order)
+        if carriers:
+            return "forgotten"
         if seq in record.agent_lines:
             return _if_still_shown(turn, record.agent_lines[seq])
         if record.reasons[seq] in BLOCKED:

@@ -10,9 +10,9 @@ from functools import partial
 from itertools import chain, islice, takewhile
 from queue import Empty, SimpleQueue
 
+from harness.channels.arrival import Arrival
 from harness.chats.dataset import Dataset
 from harness.errors import HarnessError
-from harness.pipeline.arrival import Arrival
 from harness.pipeline.record import Record
 from harness.progress import with_progress
 

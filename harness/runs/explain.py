@@ -2,7 +2,9 @@
 
 from typing import NamedTuple
 
+from harness.channels.refusals import OWN_MESSAGE
 from harness.pipeline.record import OUTCOME_OF, Reason, TurnRecord
+from harness.runs.particulars import activation_command, alone, near_misses
 from harness.runs.result import Result
 from harness.wording import counted, shortened
 
@@ -11,23 +13,27 @@ class Why(NamedTuple):
     because: str
     key: str | None = None
     change: str | None = None
+    in_brief: str | None = None  # `because`, without what holds for every message like it
 
 
 _WITHOUT_A_KEY: dict[Reason, str] = {
     "broadcast": "Broadcasts and status updates are never processed.",
-    "own_message": "The bot's own posts are never processed.",
+    "own_message": OWN_MESSAGE.because,
     "duplicate": "A message with this id was already delivered in this chat.",
-    "no_body": "It has no text or media, like a reaction, an edit or a deleted message.",
+    "no_body": "It holds nothing that the gateway reads, like a reaction, an edit or a deleted message.",
     "heartbeat_skipped": "Heartbeats are skipped for groups.",
     "heartbeat": "A heartbeat runs in the direct session.",
     "direct_message": "A direct message always wakes the agent.",
     "echo": "It repeats what was just sent or answered, so the gateway took it for an echo.",
     "command": "It is a command from an owner, which needs no ping.",
+    "command_menu": "The command has no argument, so the sender got a menu of buttons, and nothing changed.",
 }
 _ROUTES = {
     "tap": "It taps the bot.",
     "number": "It holds the bot's number.",
     "quote": "Its quote counts as a ping.",
+    "everyone": "It calls on everyone, which counts as a ping.",
+    "thread": "It is in a thread that the bot began or has posted in, where every message is a ping.",
     "command": "It starts with an owner's command, which needs no ping.",
 }
 
@@ -50,8 +56,6 @@ def why_at(result: Result, seq: int) -> Why:
     reason = record.reasons[seq]
     if reason in _WITHOUT_A_KEY:
         return Why(_WITHOUT_A_KEY[reason])
-    if OUTCOME_OF[reason] == "dropped":
-        return _why_blocked(result, seq)
     match reason:
         case "debounced":
             last = result.dataset.records[record.merged_into[seq]].id
@@ -59,19 +63,11 @@ def why_at(result: Result, seq: int) -> Why:
                 f"Its sender wrote again within {settings.debounce_ms.value:,} ms, so it is part of {last}."
             )
             return Why(because, settings.debounce_ms.key, "Set it to 0 to handle each message alone.")
-        case "command_not_owner" if settings.profile.reads_command_owners and settings.command_owners.numbers:
-            because = "Only a command owner's command has an effect."
-            return Why(because, settings.command_owners.key, "Add the sender's number.")
-        case "activation_not_owner" | "command_not_owner":
-            return Why(
-                "Only an owner's command has an effect.", settings.allow_from.key, "Add the sender's number."
-            )
-        case "activation_refused":
-            because = "This release takes /activation only from a command owner."
-            return Why(because, settings.command_owners.key, "Add the sender's number.")
+        case "activation_not_owner" | "command_not_owner" | "command_not_allowed" | "activation_refused":
+            return _why_not_obeyed(result, seq)
         case "not_mentioned":
             return _why_not_woken(result, seq)
-    return _why_woken(result, seq)
+    return _why_woken(result, seq) if seq in result.turn_at else _why_refused(result, seq)
 
 
 def sequel(result: Result, seq: int) -> str | None:
@@ -87,60 +83,81 @@ def sequel(result: Result, seq: int) -> str | None:
     for turn in record.turns:
         if turn.history and turn.history[-1] >= seq and seq in turn.history:
             return f"It was given to the agent as context for {result.dataset.records[turn.seq].id}."
-    limit = result.settings.history_limit(record.chats[result.dataset.records[seq].chat].agent_id)
+    limit = result.settings.history_limit(record.chats[result.dataset.records[seq].place].agent_id)
     return f"It never reached the agent as context ({limit.key} keeps {limit.value:,})."
 
 
-def _why_blocked(result: Result, seq: int) -> Why:
-    settings, message = result.settings, result.dataset.records[seq]
-    senders, policy = settings.group_senders, settings.group_policy.key
-    match result.record.reasons[seq]:
-        case "account_disabled":
-            return Why("The WhatsApp account is switched off.", settings.enabled.key, "Set it to true.")
-        case "groups_disabled":
-            return Why("Group messages are disabled.", policy, 'Set it to "allowlist" or "open".')
-        case "group_not_allowed":
-            group = result.record.chats[message.chat].id
-            return Why("The group is not among those listed.", settings.groups.key, f'Add "{group}", or "*".')
-        case "direct_disabled":
-            return Why("Direct messages are disabled.", settings.dm_policy.key, 'Set it to "allowlist".')
-        case "direct_not_allowed":
-            return Why(
-                "The sender may not write directly.", settings.allow_from.key, "Add the sender's number."
-            )
-    if senders.numbers:
+def _why_refused(result: Result, seq: int) -> Why:
+    message, channel = result.dataset.records[seq], result.channel
+    refusal = channel.refusal(result.record.chats[message.place], channel.person(message))
+    held = (arrival.handling and arrival.handling.held_by for arrival in alone(result, seq).intake.arrivals)
+    if refusal := refusal or next(held, None):
+        return Why(refusal.because, refusal.key, refusal.change)
+    return Why("It is meant for someone else.")
+
+
+def _why_not_obeyed(result: Result, seq: int) -> Why:
+    message, channel, reason = result.dataset.records[seq], result.channel, result.record.reasons[seq]
+    chat, sender = result.record.chats[message.place], channel.person(message)
+    standing, add = channel.standing(chat, sender), f"Add the sender's {channel.id_noun}."
+    if reason == "activation_refused":
         return Why(
-            "The sender is not on the allowlist.", senders.key, f'Add the number of {message.sender}, or "*".'
+            "This release takes /activation only from a command owner.", channel.command_owners.key, add
         )
-    change = f'List the members\' numbers or "*" there, or set {policy} to "open".'
-    return Why('The group policy is "allowlist", and the list holds no number.', senders.key, change)
+    if standing.is_trusted and standing.is_dropped:
+        return Why("This release drops a command that is typed as a message in a channel.")
+    if reason == "command_not_owner" and channel.profile.reads_command_owners and channel.command_owners.ids:
+        return Why("Only a command owner's command has an effect.", channel.command_owners.key, add)
+    because = "Only an owner's command has an effect."
+    if reason == "not_mentioned":
+        because = "It is a command, which needs no ping from an owner, but the sender is no known owner."
+    return Why(because, channel.trusted(chat).key, channel.why_untrusted(sender) or add)
 
 
 def _why_not_woken(result: Result, seq: int) -> Why:
     settings, message = result.settings, result.dataset.records[seq]
-    chat = result.record.chats[message.chat]
-    patterns = settings.patterns(chat.agent_id)
+    if any(not command.needs_ping for command in alone(result, seq).commands(settings).values()):
+        return _why_not_obeyed(result, seq)
+    chat = result.record.chats[message.place]
+    patterns, particular = settings.patterns(chat.agent_id), list(near_misses(result, seq))
     working = ", ".join(pattern.source for pattern in patterns if not pattern.problem)
-    notes = ["The group is in mention mode, and this is no ping."]
-    if message.mentions and not settings.profile.patterns_count_beside_other_taps:
-        notes.append("In this profile, a tap on someone else switches patterns off, and a tap on the bot is")
-        notes.append(f"disregarded if its own number is in {settings.allow_from.key}.")
+    mode, switch = "The group is in mention mode", f"set {result.channel.activation(chat).key} to false"
+    if command := activation_command(result, seq):
+        mode += f", by the /activation in {command}, which overrides the config"
+        switch = "have an owner send /activation always"
+    notes = [f"{mode}, and this is no ping.", *particular]
     notes.append(f"The patterns in force are: {working}." if working else "No pattern is in force.")
     notes += [f"{pattern.source} is ignored. {pattern.problem}" for pattern in patterns if pattern.problem]
-    if message.quote and not settings.profile.quoting_bot_pings:
-        notes.append("In this profile a quote is no ping.")
-    change = f"Add a pattern that matches it, or set {settings.activation(chat.id).key} to false."
-    return Why(" ".join(notes), settings.pattern_entries(chat.agent_id).key, change)
+    change = f"Add a pattern that matches it, or {switch}."
+    return Why(
+        " ".join(notes),
+        settings.pattern_entries(chat.agent_id).key,
+        change,
+        " ".join(["No ping.", *particular]),
+    )
+
+
+def _why_always_on(result: Result, seq: int) -> Why:
+    chat, channel = result.record.chats[result.dataset.records[seq].place], result.channel
+    if command := activation_command(result, seq):
+        because = f"The group is in always mode, by the /activation in {command}, which overrides the config."
+        return Why(because, None, "Have an owner send /activation mention.")
+    configured, rules = channel.activation(chat), channel.rules(chat)
+    if configured.value == "mention" and rules.activation:
+        return Why(
+            f"The agent has no pattern, so {channel.without_patterns}.", rules.activation.key, "Add one."
+        )
+    otherwise = ", or have an owner send /activation mention" if rules.follows_activation_command else ""
+    return Why("The group is in always mode.", configured.key, f"Set it to true{otherwise}.")
 
 
 def _why_woken(result: Result, seq: int) -> Why:
     settings, ping = result.settings, result.record.pings.get(seq)
-    chat = result.record.chats[result.dataset.records[seq].chat]
+    chat = result.record.chats[result.dataset.records[seq].place]
     if not chat.is_group:
         return Why(_WITHOUT_A_KEY["heartbeat" if result.dataset.records[seq].heartbeat else "direct_message"])
     if ping is None:
-        change = "Set it to true, or have an owner send /activation mention."
-        return Why("The group is in always mode.", settings.activation(chat.id).key, change)
+        return _why_always_on(result, seq)
     if ping.route != "pattern":
         return Why(_ROUTES[ping.route])
     key = settings.pattern_entries(chat.agent_id).key
@@ -150,7 +167,7 @@ def _why_woken(result: Result, seq: int) -> Why:
 
 
 def _turn_sequel(result: Result, turn: TurnRecord) -> str:
-    lines = [f"The agent was given {counted(len(turn.history), 'pending message')} as context."]
+    lines = [f"The agent was given {counted(len(turn.shown or turn.history), 'earlier message')} as context."]
     if turn.reply is not None:
         lines.append(f"Reply, from {result.responder}: {shortened(turn.reply, 200)}")
     elif turn.output.strip():
@@ -159,6 +176,6 @@ def _turn_sequel(result: Result, turn: TurnRecord) -> str:
         lines.append(f"No answer came from {result.responder}.")
     if turn.notice:
         lines.append("A reply was required, so the group got a notice that none came.")
-        if turn.note and turn.seq not in result.record.pings:
+        if result.record.activations[turn.seq] and turn.seq not in result.record.pings:
             lines.append(f'Set {result.settings.allows_silence.key} to "allow" to permit silence.')
     return "\n".join(lines)

@@ -3,32 +3,27 @@
 from collections.abc import Iterator
 
 from harness.errors import HarnessError
-from harness.pipeline.prompt import Line
+from harness.pipeline.prompt import Line, PromptWriter
 from harness.pipeline.record import OUTCOME_OF, TurnRecord
-from harness.pipeline.room import venue_of
-from harness.pipeline.turn import Venue
 from harness.runs.result import Result
 
 
 class Prompts:
     def __init__(self, result: Result) -> None:
         self._result = result
-        self._venues: dict[str, Venue] = {}
 
     def prompt(self, seq: int) -> str:
         turn, record = self._turn(seq), self._result.record
-        *history, current = (
-            Line(record.senders[at] or "", record.bodies[at] or "") for at in (*turn.history, turn.seq)
-        )
-        return self._venue(seq).prompt(history, current)
+        history = [Line(line.sender, line.body) for line in record.lines_shown(turn)]
+        return self._writer(seq).prompt(history, Line(record.senders[turn.seq] or "", record.body(turn)))
 
     def note(self, seq: int) -> str | None:
         turn = self._turn(seq)
-        return self._venue(seq).note(turn.note, turn.seq) if turn.note else None
+        return self._writer(seq).note(turn.note, turn.seq) if turn.note else None
 
     def verbose_log(self) -> Iterator[str]:
         for turn in self._result.record.turns:
-            yield f"inbound web message\nfrom: {self._venue(turn.seq).chat.id}\n{self.prompt(turn.seq)}"
+            yield f"inbound web message\nfrom: {self._writer(turn.seq).chat.id}\n{self.prompt(turn.seq)}"
 
     def _turn(self, seq: int) -> TurnRecord:
         result = self._result
@@ -39,10 +34,6 @@ class Prompts:
             f"Message {message_id} has no prompt: its outcome is '{outcome}'. explain() says why."
         )
 
-    def _venue(self, seq: int) -> Venue:
-        result, name = self._result, self._result.dataset.records[seq].chat
-        if name not in self._venues:
-            self._venues[name] = venue_of(
-                name, result.record.chats[name], result.dataset.header, result.settings
-            )
-        return self._venues[name]
+    def _writer(self, seq: int) -> PromptWriter:
+        result = self._result
+        return PromptWriter(result.record.chats[result.dataset.records[seq].place], result.channel)

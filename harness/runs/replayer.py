@@ -6,18 +6,19 @@ from copy import copy
 from operator import attrgetter
 from typing import Any, Self, TypedDict, Unpack
 
+from harness.channels.arrival import Arrival, PingRoute
 from harness.chats.loading import DatasetSource, load_dataset
 from harness.config import Config, ConfigSource, Settings, load_config
 from harness.errors import ResponderError
 from harness.memory import collector_paused
 from harness.messages import Activation
 from harness.patterns import Pattern, whole_word
-from harness.pipeline.arrival import Arrival
 from harness.pipeline.costs import CostModel
 from harness.pipeline.gateway import Gateway
 from harness.pipeline.prepared import PreparedChat
-from harness.pipeline.record import Ping, PingRoute, Record
+from harness.pipeline.record import Ping, Record
 from harness.pipeline.turn import Responder
+from harness.profiles import Profile
 from harness.progress import with_progress
 from harness.responders.baseline import BaselineResponder
 from harness.responders.recorded import RecordedResponder
@@ -83,7 +84,7 @@ class Replayer:
         self,
         dataset: DatasetSource,
         config: ConfigSource | None = None,
-        profile: str | None = None,
+        profile: str | Profile | None = None,
         *,
         cost_model: CostModel | None = None,
         progress: bool | None = None,
@@ -93,10 +94,14 @@ class Replayer:
         if old:
             sampling = Sampling(old.get("sample_days"), old.get("seed", 0), old.get("parallel", 1))
         dataset = load_dataset(dataset)
-        self.config = Config.default(dataset.header.bot.name) if config is None else load_config(config)
+        self.config = (
+            Config.default(dataset.header.bot.name, dataset.channel)
+            if config is None
+            else load_config(config)
+        )
         self.has_config = config is not None
         self.profile = self.config.profile(profile)
-        self.settings = Settings(self.config, self.profile)
+        self.settings = Settings(self.config, self.profile, dataset.channel)
         self.cost_model = cost_model or CostModel()
         self.sampling = sampling
         self.is_sample = sampling.days is not None
@@ -145,7 +150,7 @@ class Replayer:
 
     def pings(self, **changes: Unpack[Changes]) -> Mapping[int, Ping]:
         """The pings by `seq`, found without playing the chat."""
-        return self._prepared.new_record(Settings(self.changed(**changes), self.profile)).pings
+        return self._prepared.new_record(self.settings.under(self.changed(**changes))).pings
 
     def excerpt(self, seqs: Iterable[int]) -> tuple[Self, list[int]]:
         """The same for these messages and their batches alone, and the `seq` here of each message there."""
@@ -162,13 +167,15 @@ class Replayer:
 
     def in_mention_mode(self) -> Self:
         """Patterns and history limits decide nothing in `always` mode, so questions about them use this."""
-        groups = (chat.id for chat in self._prepared.intake.chats.values() if chat.is_group)
-        if all(self.settings.activation(group).value == "mention" for group in groups):
+        intake = self._prepared.intake
+        if self._assumed or all(
+            intake.channel.activation(chat).value == "mention" for chat in intake.groups()
+        ):
             return self
         tuner = copy(self)
         tuner._assumed = {"activation": "mention"}
         tuner._caveats = (_ASKED_IN_MENTION_MODE, *self._caveats)
-        tuner.settings = Settings(tuner.changed(), self.profile)
+        tuner.settings = self.settings.under(tuner.changed())
         return tuner
 
     def changed(self, **changes: Unpack[Changes]) -> Config:
@@ -189,13 +196,15 @@ class Replayer:
         return "".join(f"// {note}\n" for note in notes) + self.config.snippet(self.profile.name, **edits)
 
     def _edits(self, changes: Mapping[str, Any]) -> dict[str, Any]:
-        return {name: value for name, value in changes.items() if name != "agent"}
+        return {name: value for name, value in changes.items() if name != "agent"} | {
+            "channel": self.dataset.channel
+        }
 
     def play(self, responder: Responder | None = None, **changes: Unpack[Changes]) -> Result:
         """Replay with these values replaced. A given `activation` holds against `/activation` too."""
         responder = BaselineResponder() if responder is None else responder
         name = name_of(responder)
-        settings, prepared = Settings(self.changed(**changes), self.profile), self._prepared
+        settings, prepared = self.settings.under(self.changed(**changes)), self._prepared
         # Other responders may run for hours, and leave garbage that has to be collected.
         is_ours = isinstance(responder, BaselineResponder | RecordedResponder)
         with collector_paused() if is_ours else nullcontext():

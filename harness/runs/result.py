@@ -7,8 +7,10 @@ from typing import Literal, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from harness.channels import Channel, channel_of
 from harness.chats.dataset import Dataset
 from harness.config import Settings
+from harness.pipeline.intake import with_group_ids
 from harness.pipeline.record import OUTCOME_OF, Outcome, Reason, Record, TurnRecord
 
 CaveatKind = Literal[
@@ -57,6 +59,12 @@ class Result:
     is_sample: bool = False  # of chat-days, each begun as a new session
     known_before: tuple[Caveat, ...] = ()  # the caveats that the record alone doesn't show
     only_labelled: bool = False  # the responder was asked about labelled turns alone
+
+    @cached_property
+    def channel(self) -> Channel:
+        header, chats = self.dataset.header, self.record.chats.items()
+        assumed = {name: chat.id for name, chat in chats if chat.is_group and chat.id not in header.groups}
+        return channel_of(self.settings, with_group_ids(header, assumed))
 
     @cached_property
     def turn_at(self) -> dict[int, TurnRecord]:

@@ -5,6 +5,7 @@ are copies for other programs, and are never read back.
 """
 
 import json
+import os
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -14,6 +15,7 @@ from typing import Any
 
 import pandas as pd
 from pydantic import TypeAdapter, ValidationError
+from pydantic_core import from_json, to_json
 
 from harness import limits
 from harness.chats.dataset import Dataset
@@ -27,9 +29,10 @@ from harness.pipeline.record import Record, SessionRecord
 from harness.profiles import choose_profile
 from harness.runs.result import Result
 
-VERSION = 1
+VERSION = 2
 _FILE = "run.json"
-_OPENING = re.compile(rb'\s*\{\s*"run_version"\s*:\s*(\d+)')
+# A text in the file can't hold this, as its quotes would be escaped.
+_VERSION_KEY = re.compile(rb'[{,]\s*"run_version"\s*:\s*(\d+)')
 _STORES = "agents/*/sessions/sessions.json"
 
 
@@ -48,6 +51,7 @@ class _Saved:
     header: Header
     messages: list[Message]
     record: Record
+    only_labelled: bool = False
 
 
 _SAVED = TypeAdapter(_Saved)
@@ -75,6 +79,7 @@ def save(result: Result, warnings: Sequence[str], tables: Mapping[str, pd.DataFr
         header=dataset.header,
         messages=list(dataset.records),
         record=result.record,
+        only_labelled=result.only_labelled,
     )
     write_text(folder / _FILE, _SAVED.dump_json(saved, exclude_defaults=True).decode())
     for path, table in copies.items():
@@ -85,33 +90,50 @@ def save(result: Result, warnings: Sequence[str], tables: Mapping[str, pd.DataFr
 def load(folder: Path) -> tuple[Result, list[str]]:
     path = folder if folder.is_file() else folder / _FILE
     content = read_bytes(path, limits.RUN_BYTES)
-    opening = _OPENING.match(content)
+    opening = _VERSION_KEY.search(content)
     if opening is None:
         raise HarnessError(f"{path}: is not a saved run. Save one with Run.save or 'harness run --out'.")
-    if int(opening[1]) != VERSION:
-        raise HarnessError(
-            f"{path}: is run format version {int(opening[1])}; this release reads version {VERSION}."
-        )
+    if not 1 <= (version := int(opening[1])) <= VERSION:
+        raise HarnessError(f"{path}: is run format version {version}; this release reads up to {VERSION}.")
     try:
         with collector_paused():
-            saved = _SAVED.validate_json(content)
-    except ValidationError as error:
-        raise HarnessError(f"{path}: is damaged ({error.errors()[0]['msg']}). Save the run again.") from None
+            saved = _SAVED.validate_json(content if version == VERSION else _from_version_1(content))
+    except ValueError as error:
+        problem = error.errors()[0]["msg"] if isinstance(error, ValidationError) else error
+        raise HarnessError(f"{path}: is damaged ({problem}). Save the run again.") from None
     if len(saved.messages) != len(saved.record.reasons):
         raise HarnessError(
             f"{path}: is damaged (messages and decisions differ in number). Save the run again."
         )
-    settings = Settings(Config(saved.config, saved.config_name, saved.account), choose_profile(saved.profile))
+    config = Config(saved.config, saved.config_name, saved.account)
+    settings = Settings(config, choose_profile(saved.profile), saved.header.channel)
     dataset = Dataset(saved.messages, saved.header, name=saved.dataset_name)
-    result = Result(dataset, settings, saved.record, saved.responder, saved.is_stand_in, saved.is_sample)
+    result = Result(
+        dataset,
+        settings,
+        saved.record,
+        saved.responder,
+        saved.is_stand_in,
+        saved.is_sample,
+        only_labelled=saved.only_labelled,
+    )
     return result, saved.warnings
 
 
 def is_saved_run(folder: Path) -> bool:
-    if not (folder / _FILE).is_file():
-        return False
-    with (folder / _FILE).open("rb") as file:
-        return _OPENING.match(file.read(100)) is not None
+    path = folder / _FILE
+    return os.path.isfile(path) and _VERSION_KEY.search(read_bytes(path, limits.RUN_BYTES)) is not None  # noqa: PTH113  Path.is_file raises in a forbidden folder
+
+
+def _from_version_1(content: bytes) -> bytes:
+    """There, a member's id in a sighting was called `number`."""
+    saved = from_json(content)
+    match saved:
+        case {"record": {"chats": dict(chats)}}:
+            for chat in chats.values():
+                for sighting in chat.get("sightings", ()) if isinstance(chat, dict) else ():
+                    sighting["id"] = sighting.pop("number", None)
+    return to_json(saved)
 
 
 def _write_session_stores(sessions: Sequence[SessionRecord], folder: Path) -> None:

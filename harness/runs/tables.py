@@ -1,7 +1,7 @@
 """The four tables of a run. Each column is declared here once, with its dtype."""
 
 from collections.abc import Iterable, Sequence
-from itertools import chain
+from itertools import chain, count, islice
 from operator import attrgetter
 from typing import Any
 
@@ -20,7 +20,6 @@ def decisions(result: Result) -> pd.DataFrame:
     pings = [record.pings[seq] for seq in pinged]
     was_mentioned = np.zeros(size, dtype=bool)
     was_mentioned[pinged] = True
-    session_keys = {name: chat.session_key for name, chat in record.chats.items()}
     return _frame(
         seq=_whole(np.arange(size)),
         message_id=column("id"),
@@ -31,7 +30,7 @@ def decisions(result: Result) -> pd.DataFrame:
         text=column("text"),
         outcome=_text(list(OUTCOME_OF.values())).take(result.reason_codes),
         reason=_text(list(OUTCOME_OF)).take(result.reason_codes),
-        session_key=pd.Series(_text(map(session_keys.get, column("chat").tolist()))).where(is_handled),
+        session_key=pd.Series(_text(_session_keys(result))).where(is_handled),
         activation=_text(record.activations),
         was_mentioned=was_mentioned,
         mention_route=_sparse_text(size, pinged, [ping.route for ping in pings]),
@@ -39,7 +38,18 @@ def decisions(result: Result) -> pd.DataFrame:
         woke=result.woke,
         addressed=column("addressed"),
         should_reply=column("should_reply"),
+        thread=column("thread"),
     )
+
+
+def _session_keys(result: Result) -> list[str]:
+    record, messages = result.record, result.dataset.records
+    by_place = {place: chat.session_key for place, chat in record.chats.items()}
+    keys = [by_place[message.chat if message.thread is None else message.place] for message in messages]
+    for events in (result.turn_at, record.commands):
+        for seq, event in events.items():
+            keys[seq] = event.session_key or keys[seq]
+    return keys
 
 
 def turns(result: Result) -> pd.DataFrame:
@@ -52,10 +62,10 @@ def turns(result: Result) -> pd.DataFrame:
     return _frame(
         seq=_whole(seqs),
         message_id=result.dataset.column("id").array.take(_whole(seqs)),
-        session_key=_text([record.chats[messages[seq].chat].session_key for seq in seqs]),
-        body=_text([record.bodies[seq] for seq in seqs]),
+        session_key=_text([record.session_key(turn, messages[turn.seq]) for turn in record.turns]),
+        body=_text(map(record.body, record.turns)),
         note=_text(each("note")),
-        history_size=_whole(list(map(len, each("history")))),
+        history_size=_whole([len(turn.shown or turn.history) for turn in record.turns]),
         model_calls=_whole(each("usage.model_calls")),
         output=_text(each("output")),
         reply=_text(each("reply")),
@@ -69,13 +79,20 @@ def turns(result: Result) -> pd.DataFrame:
 
 def context(result: Result) -> pd.DataFrame:
     record = result.record
-    injecting = [turn for turn in record.turns if turn.history]
-    sources = list(chain.from_iterable(turn.history for turn in injecting))
+    injecting = [turn for turn in record.turns if turn.history or turn.shown]
+    # A line that isn't a message as it was sent gets a place after the messages, so that all are taken alike.
+    others = [line for turn in injecting for line in turn.shown]
+    size, places = len(record.bodies), count(len(record.bodies))
+    given = [tuple(islice(places, len(turn.shown))) if turn.shown else turn.history for turn in injecting]
+    picks = np.fromiter(chain.from_iterable(given), np.int64)
+    sources = np.concatenate(
+        [np.arange(size), _whole([-1 if line.source_seq is None else line.source_seq for line in others])]
+    )[picks]
     return _frame(
-        seq=_whole([turn.seq for turn in injecting]).repeat([len(turn.history) for turn in injecting]),
-        source_seq=_whole(sources),
-        sender=_text(map(record.senders.__getitem__, sources)),
-        body=_text(map(record.bodies.__getitem__, sources)),
+        seq=_whole([turn.seq for turn in injecting]).repeat(list(map(len, given))),
+        source_seq=pd.arrays.IntegerArray(sources, sources < 0) if (sources < 0).any() else sources,
+        sender=_text(chain(record.senders, (line.sender for line in others))).take(picks),
+        body=_text(chain(record.bodies, (line.body for line in others))).take(picks),
     )
 
 

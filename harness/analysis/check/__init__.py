@@ -5,8 +5,8 @@ import pandas as pd
 from harness.analysis.check import access, conduct, keys, waking
 from harness.analysis.check.finding import Finding
 from harness.analysis.check.waking import repaired_patterns
+from harness.channels.whatsapp.numbers import typed_number
 from harness.config import ConfigSource, Settings, load_config
-from harness.messages import typed_number
 
 __all__ = ["check_config", "repaired_patterns"]
 

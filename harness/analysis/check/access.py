@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from harness.analysis.check.finding import Finding, Severity, as_typed
-from harness.analysis.check.groups import GROUP_SUFFIX
+from harness.analysis.check.groups import GROUP_SUFFIX, whatsapp
+from harness.channels.whatsapp.numbers import phone_number
 from harness.config import Settings
-from harness.messages import phone_number
 
 _GROUP_ID = re.compile(rf"[^\s@:]+{re.escape(GROUP_SUFFIX)}")
 _BARE_GROUP_ID = re.compile(r"[0-9]{15,}|[0-9]{7,}-[0-9]{9,}")
@@ -22,6 +22,7 @@ def findings(settings: Settings) -> Iterator[Finding]:
 
 
 def _switched_off(settings: Settings) -> Iterator[Finding]:
+    own_list = whatsapp(settings).group_allow_from.key
     if not settings.enabled.value:
         problem = "The account is disabled, so every message is dropped."
         yield Finding("error", settings.enabled.key, problem, "Set it to true.")
@@ -30,24 +31,25 @@ def _switched_off(settings: Settings) -> Iterator[Finding]:
             "error",
             settings.group_policy.key,
             "Groups are disabled, so every group message is dropped.",
-            f'Set it to "open", or to "allowlist" with the numbers in {settings.group_allow_from.key}.',
+            f'Set it to "open", or to "allowlist" with the numbers in {own_list}.',
         )
 
 
 def _empty_allowlist(settings: Settings) -> Iterator[Finding]:
-    policy, senders = settings.group_policy, settings.group_senders
+    policy, senders = settings.group_policy, whatsapp(settings).group_senders
+    own_list = whatsapp(settings).group_allow_from.key
     if policy.value == "allowlist" and not any(map(_may_admit_someone, senders.entries)):
         yield Finding(
             "error",
             senders.key,
             'The group policy is "allowlist" and the list admits no one, so every group message is dropped.',
-            f'List the members\' numbers in {settings.group_allow_from.key}, or set {policy.key} to "open".',
+            f'List the members\' numbers in {own_list}, or set {policy.key} to "open".',
         )
 
 
 def _ignored_senders(settings: Settings) -> Iterator[Finding]:
     # `allowFrom` is no finding: it still names the owners, and who may write directly.
-    policy, senders = settings.group_policy, settings.group_allow_from
+    policy, senders = settings.group_policy, whatsapp(settings).group_allow_from
     if policy.value == "open" and senders.entries and not senders.is_wildcard:
         yield Finding(
             "warning",
@@ -58,11 +60,11 @@ def _ignored_senders(settings: Settings) -> Iterator[Finding]:
 
 
 def _odd_senders(settings: Settings) -> Iterator[Finding]:
-    for senders in (settings.allow_from, settings.group_allow_from):
+    for senders in (whatsapp(settings).allow_from, whatsapp(settings).group_allow_from):
         for entry in senders.entries:
             if entry.endswith(GROUP_SUFFIX):
                 problem = "is a group id, but this list holds senders, so it admits no one."
-                fix = f"Move it to {settings.groups.key}, and list the members' numbers here."
+                fix = f"Move it to {whatsapp(settings).groups.key}, and list the members' numbers here."
             elif entry.startswith(_ACCESS_GROUP):
                 problem = "is an access group, which is not modelled. Results leave its members out."
                 fix = "To replay their messages, list their numbers here."
@@ -75,7 +77,7 @@ def _odd_senders(settings: Settings) -> Iterator[Finding]:
 
 
 def _odd_groups(settings: Settings) -> Iterator[Finding]:
-    groups = settings.groups
+    groups = whatsapp(settings).groups
     odd = [name for name in groups.value if name != "*" and not _GROUP_ID.fullmatch(name)]
     admits_none = len(odd) == len(groups.value)
     severity: Severity = "error" if admits_none else "warning"

@@ -3,12 +3,10 @@
 from collections.abc import Iterator
 
 from harness.analysis.check.finding import Finding
-from harness.analysis.check.groups import served_groups
+from harness.analysis.check.groups import served_groups, whatsapp
+from harness.channels.people import Person
 from harness.config import Settings
-from harness.messages import Header
-from harness.pipeline.admission import refusal
-from harness.pipeline.commands import may_set_activation
-from harness.pipeline.people import Directory, Person
+from harness.messages import Message
 
 _UNLISTED_NUMBER = "+00000"
 
@@ -21,7 +19,7 @@ def findings(settings: Settings, bot_number: str | None) -> Iterator[Finding]:
 def _silence_refused(settings: Settings) -> Iterator[Finding]:
     if not settings.profile.requires_reply or settings.allows_silence.value:
         return
-    modes = (settings.activation(chat.id) for chat in served_groups(settings))
+    modes = (whatsapp(settings).activation(chat) for chat in served_groups(settings))
     if always := next((mode for mode in modes if mode.value == "always"), None):
         yield Finding(
             "warning",
@@ -34,27 +32,37 @@ def _silence_refused(settings: Settings) -> Iterator[Finding]:
 
 def _no_one_can_switch(settings: Settings, bot_number: str | None) -> Iterator[Finding]:
     groups = served_groups(settings)
-    anyone = {_UNLISTED_NUMBER, *settings.group_senders.numbers, *settings.allow_from.numbers}
-    anyone |= settings.command_owners.numbers
+    anyone = {_UNLISTED_NUMBER, *whatsapp(settings).group_senders.ids, *whatsapp(settings).allow_from.ids}
+    anyone |= whatsapp(settings).command_owners.ids
 
     def admitted(numbers: set[str]) -> list[Person]:
-        people = (Directory(Header()).person(number, None) for number in sorted(numbers))
-        return [who for who in people if any(refusal(settings, chat, who) is None for chat in groups)]
+        people = (whatsapp(settings).person(Message(number)) for number in sorted(numbers))
+        return [
+            who for who in people if any(whatsapp(settings).refusal(chat, who) is None for chat in groups)
+        ]
 
     if not admitted(anyone):
         return  # there is an error that says so
     # A bot whose number is unknown gets the benefit of the doubt: it may be anyone.
-    owners = {owner for own in ([bot_number] if bot_number else anyone) for owner in settings.owners(own)}
+    owners = {
+        owner for own in ([bot_number] if bot_number else anyone) for owner in whatsapp(settings, own).owners
+    }
     heard = admitted(owners)
     if not owners:
-        key, cause = settings.allow_from.key, "the owners are the numbers in allowFrom, and it has none"
+        key, cause = (
+            whatsapp(settings).allow_from.key,
+            "the owners are the numbers in allowFrom, and it has none",
+        )
         fix = "Add your own number to it."
     elif not heard:
-        key, cause = settings.group_senders.key, "no owner is admitted in groups"
-        fix = f"Put your own number both here and in {settings.allow_from.key}."
-    elif not any(may_set_activation(settings, owner) for owner in heard):
-        key, cause = settings.command_owners.key, f"{settings.profile.name} needs an owner in this list"
-        fix = f"Put your own number both here and in {settings.allow_from.key}."
+        key, cause = whatsapp(settings).group_senders.key, "no owner is admitted in groups"
+        fix = f"Put your own number both here and in {whatsapp(settings).allow_from.key}."
+    elif not any(whatsapp(settings).standing(groups[0], owner).may_set_activation for owner in heard):
+        key, cause = (
+            whatsapp(settings).command_owners.key,
+            f"{settings.profile.name} needs an owner in this list",
+        )
+        fix = f"Put your own number both here and in {whatsapp(settings).allow_from.key}."
     else:
         return
     yield Finding("warning", key, f"No one can use /activation: {cause}.", fix)

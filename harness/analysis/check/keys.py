@@ -8,7 +8,7 @@ from pydantic.alias_generators import to_camel
 from harness.analysis.check.finding import Finding, as_typed
 from harness.analysis.check.groups import served_groups
 from harness.config import Settings
-from harness.config.settings import CHANNEL, agent_id_of
+from harness.config.settings import agent_id_of
 
 _GROUP_FIELDS = ("group_policy", "allow_from", "group_allow_from", "groups", "history_limit")
 
@@ -25,12 +25,13 @@ def findings(settings: Settings) -> Iterator[Finding]:
 
 def _overridden_by_account(settings: Settings) -> Iterator[Finding]:
     for field in _GROUP_FIELDS:
-        shared, winner = getattr(settings.root.channels.whatsapp, field), settings.channel(field)
+        shared, winner = getattr(settings.root.channels.whatsapp, field), settings.of_account(field)
         if shared is not None and _unordered(winner.value) != _unordered(shared):
             yield Finding(
                 "warning",
                 winner.key,
-                f"This overrides {CHANNEL}.{to_camel(field)}, which has no effect on this account.",
+                f"This overrides {settings.block_key}.{to_camel(field)}, "
+                "which has no effect on this account.",
                 "Make your changes here, or give both keys the same value.",
             )
 
@@ -40,7 +41,7 @@ def _unordered(value: object) -> object:
 
 
 def _policy_not_inherited(settings: Settings) -> Iterator[Finding]:
-    policy, written = settings.group_policy, settings.channel("group_policy")
+    policy, written = settings.group_policy, settings.of_account("group_policy")
     if written.value not in (None, policy.value):
         yield Finding(
             "warning",

@@ -3,17 +3,17 @@
 from collections.abc import Iterator, Sequence
 
 from harness.analysis.check.finding import Finding, Severity, as_typed
-from harness.analysis.check.groups import served_groups
+from harness.analysis.check.groups import served_groups, whatsapp
+from harness.channels.whatsapp.numbers import digits
 from harness.config import Settings
 from harness.errors import PatternError
-from harness.messages import digits
 from harness.patterns import Pattern, advise, searchable, whole_word
 
 
 def findings(settings: Settings, bot_number: str | None) -> Iterator[Finding]:
     groups = served_groups(settings)
     awaiting_pings = dict.fromkeys(
-        chat.agent_id for chat in groups if settings.activation(chat.id).value == "mention"
+        chat.agent_id for chat in groups if whatsapp(settings).activation(chat).value == "mention"
     )
     relied_on = {settings.pattern_entries(agent_id).key for agent_id in awaiting_pings}
     lists = _pattern_lists(settings, [*(chat.agent_id for chat in groups), *settings.agents])
@@ -84,9 +84,10 @@ def _hidden_taps(settings: Settings, bot_number: str | None, entries: Sequence[s
     ):
         yield Finding(
             "warning",
-            settings.allow_from.key,
+            whatsapp(settings).allow_from.key,
             f"{evidence} With its own number in allowFrom, {settings.profile.name} disregards every tap.",
-            f"Remove the bot's number. If it writes in groups, list it in {settings.group_allow_from.key}.",
+            f"Remove the bot's number. "
+            f"If it writes in groups, list it in {whatsapp(settings).group_allow_from.key}.",
         )
 
 
@@ -94,12 +95,12 @@ def _own_number_in_allow_from(
     settings: Settings, bot_number: str | None, entries: Sequence[str]
 ) -> str | None:
     """A sentence that says how we know, if the bot's number is in `allowFrom`."""
-    numbers = settings.allow_from.numbers
+    numbers = whatsapp(settings).allow_from.ids
     if bot_number:
         return f"{bot_number} is the bot's own number." if bot_number in numbers else None
     for number in sorted(numbers):
         if any(digits(number) in digits(entry) for entry in entries):
             return f"{number} is in a mention pattern, so it seems to be the bot's own number."
-    if numbers and settings.self_chat_mode:
+    if numbers and whatsapp(settings).self_chat_mode:
         return "selfChatMode is on, so this list seems to hold the bot's own number."
     return None

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from harness.pipeline.arrival import Arrival
+from harness.channels.arrival import Arrival
 
 
 @dataclass(slots=True)
@@ -16,7 +16,7 @@ class Entry:
     chars: int
 
 
-class Transcript:
+class EarlierTurns:
     """Entries are only ever added, so a turn can refer to a stretch of them without a copy."""
 
     def __init__(self, turns_kept: int | None) -> None:

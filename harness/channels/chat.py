@@ -1,0 +1,67 @@
+"""A chat as the gateway knows it, and the rules that hold there."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from harness.config import Setting
+from harness.messages import Activation
+
+
+@dataclass(frozen=True, slots=True)
+class Sighting:
+    """The first message in which a member showed a name."""
+
+    seq: int
+    id: str | None
+    name: str
+
+
+@dataclass(slots=True)
+class Chat:
+    """A group or a direct chat. A thread or topic that has a history of its own is a chat too."""
+
+    id: str  # as the gateway knows it; for a thread, that of the group around it
+    is_group: bool
+    agent_id: str
+    session_key: str
+    sightings: list[Sighting] = field(default_factory=list)
+    thread: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class ReadBack:
+    """History that is read from the platform on each turn, back to the start of the session at most."""
+
+    most_read: int = 0  # lines, the bot's own among them, if that is more than the history limit
+    ends_at_own_post: bool = False
+    adds_quoted: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Threads:
+    """How it goes where a thread hangs from a message, and the bot can take part in it."""
+
+    opening_limit: int  # a thread's first turn is given this many lines of the thread so far
+    opening_has_own_posts: bool
+    pings_under_own_post: bool
+    pings_once_joined: bool
+    answer_opens_one: bool  # the answer to a message outside any thread goes into one under it
+    answer_opens_session: bool  # and its turn is already in that thread's session
+
+
+@dataclass(frozen=True, slots=True)
+class Rules:
+    """What a config and a release mean for one chat. The defaults are what the platforms share."""
+
+    activation: Setting[Activation] | None  # None in a direct chat, where every message wakes the agent
+    named_activation: Activation | None  # what the group note calls it, which can be something else
+    follows_activation_command: bool = True
+    has_note: bool = True
+    quote_counts_when_always_on: bool = True
+    command_always_pings: bool = True  # else only where it would not have been heard without that
+    direct_is_ping: bool = False
+    read_back: ReadBack | None = None  # without it, messages wait for the next turn and are given once
+    threads: Threads | None = None
+    typing: Literal["as_configured", "as_for_a_ping", "always", "never"] = "as_configured"
+    spares_unasked_notices: bool = False
+    is_own_chat: bool = False  # the owner's chat with themselves, where a reply needs the bot's name on it

@@ -1,0 +1,37 @@
+"""The refusals that several platforms share, in words."""
+
+from harness.channels.arrival import Refusal
+from harness.channels.people import Allowlist, Person
+
+OWN_MESSAGE = Refusal("own_message", "The bot's own posts are never processed.")
+
+
+def groups_disabled(key: str) -> Refusal:
+    return Refusal("groups_disabled", "Group messages are disabled.", key, 'Set it to "allowlist" or "open".')
+
+
+def switched_off(key: str) -> Refusal:
+    return Refusal("group_not_allowed", "The config switches this chat off.", key, "Set it to true.")
+
+
+def unlisted(what: str, chat_id: str, key: str) -> Refusal:
+    because = f"The {what} is not among those listed."
+    return Refusal("group_not_allowed", because, key, f'Add "{chat_id}", or "*".')
+
+
+def stranger(senders: Allowlist, sender: Person, id_noun: str, otherwise: str = "") -> Refusal:
+    """`otherwise` is a way to admit everyone that doesn't go through the list."""
+    if senders.ids:
+        change = f'Add the {id_noun} of {sender.name or sender.address}, or "*".'
+        return Refusal("sender_not_allowed", "The sender is not on the allowlist.", senders.key, change)
+    because = f"Only listed senders are admitted, and the list holds no {id_noun}."
+    change = f'List the members\' {id_noun}s or "*" there{otherwise and ", or " + otherwise}.'
+    return Refusal("sender_not_allowed", because, senders.key, change)
+
+
+def other_bot(key: str) -> Refusal:
+    return Refusal("bot_not_allowed", "It is from another bot.", key, "Set it to true.")
+
+
+def other_bot_without_ping(key: str) -> Refusal:
+    return Refusal("bot_not_allowed", "It is from another bot, and is no ping.", key, "Set it to true.")

@@ -1,0 +1,212 @@
+"""Telegram: a forum's topics are chats of their own, and a command may name the bot that it is for."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from harness.channels import refusals
+from harness.channels.arrival import Arrival, Handling, PingRoute, Refusal
+from harness.channels.channel import Channel, CommandTexts, NativePings, mode_from
+from harness.channels.chat import Chat, ReadBack, Rules
+from harness.channels.people import Allowlist
+from harness.channels.routing import Peer
+from harness.config import Setting, Settings
+from harness.config.blocks import GroupPolicy, TelegramGroup, TelegramTopic
+from harness.config.settings import agent_id_of, first_set
+from harness.messages import Activation, Header, Message
+from harness.patterns import searchable
+
+GENERAL_TOPIC = "1"
+
+_ID = re.compile(r"(?:(?:telegram|tg):)?\s*(-?[0-9]+)", re.IGNORECASE)
+_SLASH_WORD = re.compile(r"/(\w{1,64})(?:@(\w{3,32}))?(?![\w/<>])", re.ASCII)
+_WITH_A_MENU = (
+    *("activation", "think", "verbose", "reasoning", "elevated", "fast"),
+    *("usage", "send", "session", "subagents", "tools", "tts"),
+)
+_FOR_ANOTHER_BOT = Refusal("for_someone_else", "It is a command for another bot.")
+
+
+class _Entry(NamedTuple):
+    value: TelegramTopic
+    key: str
+
+
+class Telegram(Channel):
+    name, title = "telegram", "Telegram"
+    ping_routes = ("tap", "quote")
+
+    def __init__(self, settings: Settings, header: Header) -> None:
+        super().__init__(settings, header)
+        group_allow_from = settings.of_account("group_allow_from")
+        falls_back = group_allow_from.value is None and self.allow_from.entries
+        self.group_senders = self.allow_from if falls_back else self.allowlist(group_allow_from)
+        self._username = (header.bot.username or "").strip().removeprefix("@").lower()
+        tap = f"@{re.escape(self._username)}" if self._username else "(?!)"
+        self._find_tap = re.compile(rf"(?<!\w){tap}(?!\w)", re.ASCII).search
+        self._addressed = re.compile(rf"\A(/[^\s@]+){tap}(?!\S)", re.IGNORECASE)
+
+    @staticmethod
+    def id_of(written: str) -> str | None:
+        found = _ID.fullmatch(written.strip())
+        return found and found[1]
+
+    def _label(self, sender_id: str | None, name: str | None, username: str | None) -> str | None:
+        if self.profile.telegram_reads_history_back:
+            return name or sender_id
+        return " ".join(filter(None, [name, username and f"(@{username})", sender_id and f"id:{sender_id}"]))
+
+    def own_label(self) -> str:
+        return f"{super().own_label()} (you)"
+
+    def _group_chat(self, chat_id: str, thread: str | None) -> Chat:
+        if not self.group(chat_id).forum:
+            return super()._group_chat(chat_id, None)
+        topic = thread or GENERAL_TOPIC
+        peer_id = f"{chat_id}:topic:{topic}"
+        named = next(
+            (entry.agent_id for entry, _ in self._topic_entries(chat_id, topic) if entry.agent_id), None
+        )
+        agent_id = (
+            agent_id_of(named, self.profile) if named else self._agent_for(Peer([peer_id, chat_id], True))
+        )
+        return Chat(chat_id, True, agent_id, self._session_key(agent_id, "group", peer_id), thread=topic)
+
+    def _group_entry(self, chat_id: str) -> Setting[TelegramGroup] | None:
+        name = next((name for name in (chat_id, "*") if name in self.groups.value), None)
+        return Setting(self.groups.value[name], f"{self.groups.key}.{name}") if name else None
+
+    def _topic_entries(self, chat_id: str, topic: str | None) -> list[_Entry]:
+        if topic is None or (group := self._group_entry(chat_id)) is None:
+            return []
+        names = (topic, "*") if self.profile.telegram_reads_any_topic else (topic,)
+        topics = group.value.topics
+        return [_Entry(topics[name], f"{group.key}.topics.{name}") for name in names if name in topics]
+
+    def _entries(self, chat: Chat) -> list[_Entry]:
+        """The topic's entry before the group's."""
+        group = self._group_entry(chat.id)
+        return [
+            *self._topic_entries(chat.id, chat.thread),
+            *([_Entry(group.value, group.key)] if group else []),
+        ]
+
+    def activation(self, chat: Chat) -> Setting[Activation]:
+        topics = [(entry.require_mention, key) for entry, key in self._topic_entries(chat.id, chat.thread)]
+        return (
+            mode_from(topics, "") if any(mode is not None for mode, _ in topics) else super().activation(chat)
+        )
+
+    def rules(self, chat: Chat) -> Rules:
+        profile = self.profile
+        topic_decides = any(
+            entry.require_mention is not None for entry, _ in self._topic_entries(chat.id, chat.thread)
+        )
+        reads_back = chat.is_group and profile.telegram_reads_history_back
+        return replace(
+            super().rules(chat),
+            follows_activation_command=not (topic_decides and profile.telegram_topic_overrules_session),
+            command_always_pings=True,
+            quote_counts_when_always_on=profile.telegram_quote_counts_when_always_on,
+            read_back=ReadBack(ends_at_own_post=True, adds_quoted=True) if reads_back else None,
+            typing="always" if profile.telegram_always_types else "as_configured",
+        )
+
+    def _policy(self, chat: Chat) -> Setting[GroupPolicy]:
+        own = ((entry.group_policy, f"{key}.groupPolicy") for entry, key in self._entries(chat))
+        return first_set(own, self.settings.group_policy)
+
+    def _own_list(self, chat: Chat) -> Allowlist | None:
+        own = (Setting(entry.allow_from, f"{key}.allowFrom") for entry, key in self._entries(chat))
+        return next((self.allowlist(setting) for setting in own if setting.value is not None), None)
+
+    def group_refusal(self, chat: Chat) -> Refusal | None:
+        if off := next((key for entry, key in self._entries(chat) if entry.enabled is False), None):
+            return refusals.switched_off(f"{off}.enabled")
+        if (policy := self._policy(chat)).value == "disabled":
+            return refusals.groups_disabled(policy.key)
+        needs_entry = self.groups.value or self.settings.of_account("group_policy").value == "allowlist"
+        has_senders_only = not self.groups.value and self.profile.sender_list_admits_any_group
+        if (
+            needs_entry
+            and self._group_entry(chat.id) is None
+            and not (has_senders_only and self.group_senders.entries)
+        ):
+            return refusals.unlisted("group", chat.id, self.groups.key)
+        return None
+
+    def senders(self, chat: Chat) -> Allowlist | None:
+        if own := self._own_list(chat):
+            return own
+        is_open = self._policy(chat).value == "open" or (
+            not self.group_senders.entries and chat.id in self.groups.value
+        )
+        return None if is_open else self.group_senders
+
+    def trusted(self, chat: Chat) -> Allowlist:
+        return self._own_list(chat) or self.group_senders
+
+    def searchable(self, message: Message, body: str) -> str:
+        return searchable(
+            message.text if self.profile.telegram_patterns_see_margins else message.text.strip()
+        )
+
+    def read(self, arrivals: Sequence[Arrival], chats: Mapping[str, Chat]) -> None:
+        if not self.profile.telegram_reads_history_back:
+            return
+        for arrival in arrivals:
+            if arrival.has_media and not arrival.searchable:
+                arrival.handling = Handling(line="blank")
+            elif (
+                arrival.body[:1] == "/"
+                and arrival.kind == "message"
+                and (word := _SLASH_WORD.match(arrival.body))
+            ):
+                is_for_another = bool(word[2] and self._username) and word[2].lower() != self._username
+                is_trusted = self._is_trusted(chats[arrival.place], arrival.sender)
+                arrival.handling = Handling(
+                    _FOR_ANOTHER_BOT if is_for_another else None, line="shown" if is_trusted else "absent"
+                )
+
+    def native_pings(self, arrival: Arrival) -> NativePings | None:
+        text, quote = arrival.searchable, arrival.quote
+        if not (quote or arrival.taps or "@" in text):
+            return None
+        routes: list[PingRoute] = []
+        # Without the username, there is no telling a tap that shows it from one that shows the bot's name.
+        hears_any_tap = self.profile.telegram_hears_any_address or not self._username
+        is_addressed = hears_any_tap and (any(map(self.is_bot, arrival.taps)) or self._addressed.match(text))
+        if is_addressed or self._find_tap(text):
+            routes.append("tap")
+        if quote and self.is_bot(quote.sender):
+            routes.append("quote")
+        return NativePings(tuple(routes))
+
+    def assumptions(self) -> list[str]:
+        found = [
+            "The bot is taken to get every message. With Telegram's privacy mode on, as it is for a new bot, "
+            "it gets little but commands and replies: turn that off with BotFather's /setprivacy."
+        ]
+        if not self._username:
+            found.append(
+                "The bot's username is unknown, so no @username counts as a ping. "
+                "Give bot_username= or --bot-username."
+            )
+        return found
+
+    def command_texts(
+        self, text: str, without_patterns: Callable[[str], str], is_group: bool
+    ) -> CommandTexts:
+        return super().command_texts(self._addressed.sub(r"\1", text.strip()), without_patterns, is_group)
+
+    def without_tap(self, text: str) -> str:
+        return self._addressed.sub(r"\1", text).removeprefix(f"@{self._username} ")
+
+    def opens_menu(self, name: str, argument: str) -> bool:
+        return self.profile.reads_commands_twice and name in _WITH_A_MENU and not argument
+
+    def command_clears_pending(self, body: str) -> bool:
+        """A command that Telegram itself marks as one takes a path that knows nothing of the history."""
+        word = _SLASH_WORD.match(body)
+        return self.profile.command_clears_pending and not (word and word[1].islower())

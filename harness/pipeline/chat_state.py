@@ -1,0 +1,118 @@
+"""Everything that the gateway holds for each chat."""
+
+from harness.channels import Channel
+from harness.channels.arrival import NOT_A_MESSAGE, Arrival
+from harness.channels.chat import Chat, Rules
+from harness.channels.people import Person
+from harness.messages import Activation
+from harness.pipeline.costs import CostModel, Meter
+from harness.pipeline.earlier_turns import Entry
+from harness.pipeline.history import History
+from harness.pipeline.intake import Intake
+from harness.pipeline.prompt import LINE_PUNCTUATION, PromptWriter
+from harness.pipeline.record import Ping, SessionRecord
+from harness.pipeline.sessions import Session
+
+
+class ChatState:
+    def __init__(
+        self, chat: Chat, rules: Rules, channel: Channel, session: Session, meter: Meter, intake: Intake
+    ) -> None:
+        self.chat, self.rules = chat, rules
+        self.session, self.meter = session, meter  # direct chats may share these
+        self.activation: Activation | None = rules.activation.value if rules.activation else None
+        self.writer = PromptWriter(chat, channel)
+        self.response_prefix = channel.settings.response_prefix(chat.agent_id, is_own_chat=rules.is_own_chat)
+        # Where the chat holds the agent's own lines, they stand in for the replies that a replay generates.
+        self.has_agent_lines = chat.id in intake.chats_with_agent_lines
+        self._threads = rules.threads if chat.is_group and chat.thread else None
+        root = intake.thread_roots.get((chat.id, chat.thread))
+        self.history = History(
+            channel.settings.history_limit(chat.agent_id).value, rules, self._threads, root, channel
+        )
+        self.everything_pings = bool(
+            self._threads and self._threads.pings_under_own_post and root and root.sender.is_agent
+        )
+        self._channel = channel
+        self._has_posted = self._has_had_notice = False
+
+    def set_activation(self, mode: Activation) -> None:
+        self.session.set_activation(mode)
+        if self.rules.follows_activation_command:
+            self.activation = mode
+
+    def keep_agent_line(self, line: Arrival) -> None:
+        self.session.resume(line)
+        self.session.earlier_turns.add(Entry(line, (), line.body, line.chars))
+        self._see_post(line)
+
+    def post(self, text: str, answered: Arrival) -> None:
+        """The bot posts a reply, a notice or the answer to a command."""
+        if self.history.keeps_lines and not self.has_agent_lines:
+            label = self._channel.own_label()
+            agent = Person(label, None, label, label, is_agent=True, is_only_a_name=False)
+            line = Arrival("agent_line", NOT_A_MESSAGE, "", answered.time, answered.place, agent, text)
+            line.order, line.chars = answered.order, len(label) + len(text) + LINE_PUNCTUATION
+            self._see_post(line)
+
+    def may_post_notice(self, ping: Ping | None) -> bool:
+        if not self.rules.spares_unasked_notices or (ping and ping.route != "thread"):
+            return True
+        return not self._has_had_notice and bool(ping or self._has_posted or not self.chat.thread)
+
+    def end_turn(self, *, has_failed: bool, got_notice: bool) -> None:
+        self._has_had_notice = has_failed and (got_notice or self._has_had_notice)
+
+    def _see_post(self, line: Arrival) -> None:
+        self._has_posted = True
+        self.everything_pings |= bool(self._threads and self._threads.pings_once_joined)
+        if self.history.keeps_lines:
+            self.history.see(line, None)
+
+
+class ChatStates:
+    """Each chat's state is made when its first message comes."""
+
+    def __init__(self, intake: Intake, channel: Channel, cost_model: CostModel) -> None:
+        self.by_place: dict[str, ChatState] = {}
+        self._intake = intake
+        self._channel = channel
+        self._cost_model = cost_model
+        self._by_chat: dict[tuple[str, str | None], ChatState] = {}
+        self._sessions: dict[str, tuple[Session, Meter]] = {}
+        self._rules: dict[tuple[str, object], Rules] = {}
+
+    def enter(self, arrival: Arrival) -> ChatState:
+        self.by_place[arrival.place] = state = self._state(self._intake.chats[arrival.place], arrival)
+        return state
+
+    def answered_in(self, state: ChatState, arrival: Arrival) -> ChatState:
+        """Where the answer to a message is posted."""
+        threads = state.rules.threads
+        if threads and threads.answer_opens_one and state.chat.thread is None:
+            return self._state(self._channel.thread_of(state.chat, arrival.id), arrival)
+        return state
+
+    def host(self, state: ChatState, answered_in: ChatState) -> ChatState:
+        """Whose session the turn is in."""
+        return answered_in if state.rules.threads and state.rules.threads.answer_opens_session else state
+
+    @property
+    def evicted(self) -> int:
+        return sum(state.history.evicted for state in self._by_chat.values())
+
+    def session_records(self) -> list[SessionRecord]:
+        return [session.record() for session, _ in self._sessions.values() if session.began is not None]
+
+    def _state(self, chat: Chat, arrival: Arrival) -> ChatState:
+        channel = self._channel
+        if (chat.id, chat.thread) not in self._by_chat:
+            alike = chat.id, chat.thread is None if channel.threads_hang_from_messages else chat.thread
+            rules = self._rules.get(alike) or self._rules.setdefault(alike, channel.rules(chat))
+            if chat.session_key not in self._sessions:
+                session = Session(chat, rules.named_activation, channel.settings, arrival.order)
+                meter = Meter(self._cost_model, channel.profile, session.earlier_turns)
+                self._sessions[chat.session_key] = session, meter
+            state = ChatState(chat, rules, channel, *self._sessions[chat.session_key], self._intake)
+            self._by_chat[chat.id, chat.thread] = state
+        return self._by_chat[chat.id, chat.thread]
