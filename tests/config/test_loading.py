@@ -96,8 +96,8 @@ def test_the_gateways_other_keys_are_not_taken_for_misspellings():
         session={"scope": "per-sender", "store": "sessions.json", "resetTriggers": ["/new"]},
         commands={"ownerAllowFrom": [ANA, "discord:1", 12], "ownerDisplay": "raw"},
         bindings=[
-            {"agentId": "main", "match": {"channel": "discord", "guildId": "${GUILD}"}, "session": {}},
-            {"type": "acp", "agentId": "main", "match": {"channel": "slack", "accountId": "${TEAM}"}},
+            {"agentId": "main", "match": {"channel": "matrix", "guildId": "${GUILD}"}, "session": {}},
+            {"type": "acp", "agentId": "main", "match": {"channel": "signal", "accountId": "${TEAM}"}},
         ],
     )
     assert load_config(document).warnings == []

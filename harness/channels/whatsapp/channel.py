@@ -177,7 +177,7 @@ class WhatsApp(Channel):
     def standing(self, chat: Chat, sender: Person) -> Standing:
         is_owner, named, profile = sender.id in self.owners, self.command_owners, self.profile
         if not profile.reads_command_owners:
-            return Standing(is_owner, is_owner, is_owner)
+            return Standing(is_owner, is_owner, may_set_activation=True)
         is_anyone = named.is_wildcard or not named.ids
         may_set_activation = sender.id in named.ids or (
             is_anyone and not profile.activation_needs_command_owner

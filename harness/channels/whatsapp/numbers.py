@@ -7,7 +7,7 @@ from harness.errors import HarnessError
 _PHONE_JID = re.compile(r"\+?([0-9]+)(?::[0-9]+)?@(?:s\.whatsapp\.net|c\.us|hosted)")
 _TYPED_NUMBER = re.compile(r"(?:whatsapp:)?\s*\(?\+?[0-9\s()./\u2010-\u2015-]+", re.IGNORECASE)
 # No country code starts with 0, and people who group their digits put a plus before one.
-_NATIONAL_NUMBER = re.compile(r"[^0-9]*0.*|[^+]*[\s()./\u2010-\u2015-][^+@]*")
+_NATIONAL_NUMBER = re.compile(r"[^0-9]*0.*|[^+]*[\s()./\u2010-\u2015-][^+]*")
 _FEWEST_DIGITS = 5  # a contact saved as "42" is a name
 
 
@@ -27,7 +27,7 @@ def phone_number(who: str) -> str | None:
 
 def international_number(who: str) -> str | None:
     """`phone_number`, but only of what can't be a national number, a date or a span of years."""
-    return None if _NATIONAL_NUMBER.fullmatch(who.strip()) else phone_number(who)
+    return None if "@" not in who and _NATIONAL_NUMBER.fullmatch(who.strip()) else phone_number(who)
 
 
 def typed_number(typed: str, what: str) -> str:
