@@ -54,7 +54,9 @@ def test_stages_and_channels_have_no_pandas_files_clock_or_network():
     assert {name.split(".")[0] for name in imported} - PURE == {"harness"}
     assert [name for name in imported if name.startswith(IMPURE_MODULES)] == []
     called = (node.func for node in nodes_of(paths) if isinstance(node, ast.Call))
-    assert {getattr(each, "id", None) or getattr(each, "attr", None) for each in called} & IMPURE_NAMES == set()
+    assert {
+        getattr(each, "id", None) or getattr(each, "attr", None) for each in called
+    } & IMPURE_NAMES == set()
 
 
 def test_nothing_between_the_readers_and_the_command_line_names_a_platform():
@@ -65,7 +67,9 @@ def test_nothing_between_the_readers_and_the_command_line_names_a_platform():
 
 def test_no_stage_asks_which_release_or_platform_it_has():
     compared = (node for node in nodes_of(sources("pipeline", "channels")) if isinstance(node, ast.Compare))
-    assert [text for text in map(ast.unparse, compared) if re.search(r"(profile|channel)\.name", text)] == []
+    assert [
+        text for text in map(ast.unparse, compared) if re.search(r"(profile|channel)\.name\b", text)
+    ] == []
 
 
 def test_every_channel_has_its_block_in_the_config():

@@ -25,7 +25,10 @@ def arguments(function):
     for name, parameter in inspect.signature(function).parameters.items():
         if parameter.kind is parameter.KEYWORD_ONLY and "*" not in found:
             found.append("*")
-        if not name.startswith("_") and parameter.kind not in (parameter.VAR_KEYWORD, parameter.VAR_POSITIONAL):
+        if not name.startswith("_") and parameter.kind not in (
+            parameter.VAR_KEYWORD,
+            parameter.VAR_POSITIONAL,
+        ):
             found.append(name if parameter.default is parameter.empty else f"{name}=")
     return found
 
@@ -38,7 +41,9 @@ def callables():
         methods = inspect.getmembers(named[name], inspect.isroutine)
         named |= {f"{name}.{method}": each for method, each in methods if not method.startswith("_")}
     made_for_us = ("Run", "Turn", "HarnessError")
-    return {name: arguments(each) for name, each in named.items() if callable(each) and name not in made_for_us}
+    return {
+        name: arguments(each) for name, each in named.items() if callable(each) and name not in made_for_us
+    }
 
 
 def attributes_and_columns():
@@ -47,9 +52,9 @@ def attributes_and_columns():
     run = harness.replay(chat, config, responder=lambda turn: turns.append(turn) or "Yes.")
     suggestion, model = harness.suggest_patterns(chat, config), harness.ChatModelResponder("m", cache=None)
     things = {
-        **{"Dataset": chat, "Config": config, "Run": run, "Turn": turns[0], "Suggestion": suggestion},
-        **{"Answer": harness.Answer(""), "Pattern": harness.Pattern("a"), "ChatModelResponder": model},
-        **{"Prices": harness.Prices(1, 2), "CostModel": harness.CostModel()},
+        "Dataset": chat, "Config": config, "Run": run, "Turn": turns[0], "Suggestion": suggestion,
+        "Answer": harness.Answer(""), "Pattern": harness.Pattern("a"), "ChatModelResponder": model,
+        "Prices": harness.Prices(1, 2), "CostModel": harness.CostModel(),
         "Forecast": harness.forecast(chat, config, responder=model),
         **{name: getattr(harness.widgets, name)(chat, config) for name in WIDGETS},
     }
@@ -68,7 +73,10 @@ def attributes_and_columns():
         "compare_responders": harness.compare_responders(chat, config, harness.RecordedResponder()),
         "sweep_eagerness": harness.sweep_eagerness(chat, config, [0.5]),
         "sweep_history": harness.sweep_history(chat, config, [5]),
-        **{name: getattr(harness, name)(chat, config) for name in ("ping_contributions", "matched_words", "near_spellings")},
+        **{
+            name: getattr(harness, name)(chat, config)
+            for name in ("ping_contributions", "matched_words", "near_spellings")
+        },
     }
 
     def public(thing):
@@ -77,13 +85,18 @@ def attributes_and_columns():
 
     return {
         "attributes": {name: public(thing) for name, thing in things.items()},
-        "columns": {name: [*filter(None, table.index.names), *table.columns] for name, table in tables.items()},
+        "columns": {
+            name: [*filter(None, table.index.names), *table.columns] for name, table in tables.items()
+        },
     }
 
 
 def flags():
     commands = typer.main.get_command(app).commands
-    return {name: [flag for each in command.params for flag in each.opts if flag.startswith("--")] for name, command in commands.items()}
+    return {
+        name: [flag for each in command.params for flag in each.opts if flag.startswith("--")]
+        for name, command in commands.items()
+    }
 
 
 def requests(chat, profile):
@@ -110,7 +123,9 @@ def surface():
 
 if __name__ == "__main__":
     sections = (
-        f" {json.dumps(kind)}: {{\n" + ",\n".join(f"  {json.dumps(name)}: {json.dumps(each)}" for name, each in found.items()) + "\n }"
+        f" {json.dumps(kind)}: {{\n"
+        + ",\n".join(f"  {json.dumps(name)}: {json.dumps(each)}" for name, each in found.items())
+        + "\n }"
         for kind, found in surface().items()
     )
     sys.stdout.write("{\n" + ",\n".join(sections) + "\n}\n")

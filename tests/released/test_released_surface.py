@@ -9,7 +9,10 @@ from tests.released.surface import surface
 
 pytestmark = pytest.mark.parametrize(
     "released",
-    [pytest.param(json.loads(path.read_text()), id=path.stem) for path in Path(__file__).parent.glob("*.json")],
+    [
+        pytest.param(json.loads(path.read_text()), id=path.stem)
+        for path in Path(__file__).parent.glob("*.json")
+    ],
 )
 
 
@@ -34,13 +37,22 @@ def accepts_every_call(now, then):
 
 def test_every_call_still_fits(released, today):
     now = today["arguments"]
-    broken = [name for name, then in released["arguments"].items() if name not in now or not accepts_every_call(now[name], then)]
+    broken = [
+        name
+        for name, then in released["arguments"].items()
+        if name not in now or not accepts_every_call(now[name], then)
+    ]
     assert broken == []
 
 
 @pytest.mark.parametrize("kind", ["attributes", "columns", "flags"])
 def test_nothing_is_gone(released, today, kind):
-    gone = [(owner, name) for owner, names in released[kind].items() for name in names if name not in today[kind][owner]]
+    gone = [
+        (owner, name)
+        for owner, names in released[kind].items()
+        for name in names
+        if name not in today[kind][owner]
+    ]
     assert gone == []
 
 
