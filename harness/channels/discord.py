@@ -59,28 +59,40 @@ class Discord(Channel):
         name = next((name for name in (self._guild_id(chat.id), "*") if name in self.groups.value), None)
         return Setting(self.groups.value[name], f"{self.groups.key}.{name}") if name else None
 
-    def _entries(self, chat: Chat, *, with_any: bool = True) -> list[Setting[DiscordChannel]]:
-        """The channel's entry before the guild's."""
+    def _names(self, chat_id: str) -> list[str]:
+        """What a channel may be listed as."""
+        subject = self.group(chat_id).subject or ""
+        return [chat_id, _slug(subject), subject]
+
+    def _entries(self, chat: Chat, names: Sequence[str] = ()) -> list[Setting[DiscordChannel]]:
+        """The channel's entry before the guild's. A thread has its channel's, unless it is listed itself."""
         if (guild := self._guild(chat)) is None:
             return []
-        subject, channels = self.group(chat.id).subject or "", guild.value.channels
-        names = (chat.thread, chat.id, _slug(subject), subject, "*" if with_any else None)
-        name = next((name for name in names if name and name in channels), None)
+        channels = guild.value.channels
+        name = next(
+            (name for name in names or (chat.thread, *self._names(chat.id), "*") if name in channels), None
+        )
         return [Setting(channels[name], f"{guild.key}.channels.{name}"), guild] if name else [guild]
 
     def own_entry(self, chat: Chat) -> tuple[str, ...]:
-        entries = self._entries(chat, with_any=False)
-        name = (
-            entries[0].key.removeprefix(f"{entries[1].key}.channels.")
-            if len(entries) > 1
-            else super().own_entry(chat)[1]
+        listed = guild.value.channels if (guild := self._guild(chat)) else {}
+        names = (name for name in (chat.thread, *self._names(chat.id)) if name and name in listed)
+        return (
+            self.groups_field,
+            self._guild_id(chat.id) or "*",
+            "channels",
+            next(names, super().own_entry(chat)[1]),
         )
-        return self.groups_field, self._guild_id(chat.id) or "*", "channels", name
 
-    def activation(self, chat: Chat, *, with_any: bool = True) -> Setting[Activation]:
-        entries = self._entries(chat, with_any=with_any)
+    def activation(self, chat: Chat, names: Sequence[str] = ()) -> Setting[Activation]:
+        entries = self._entries(chat, names)
         nearest = entries[0].key if entries else f"{self.groups.key}.*"
         return mode_from([(entry.value.require_mention, entry.key) for entry in entries], nearest)
+
+    def _named_activation(self, chat: Chat) -> Activation:
+        """A release's group note overlooks the entry for any channel, and that of a thread's channel."""
+        own_names = [chat.thread] if chat.thread else self._names(chat.id)
+        return self.activation(chat, () if self.profile.activation_wakes_everywhere else own_names).value
 
     def rules(self, chat: Chat) -> Rules:
         rules, profile = super().rules(chat), self.profile
@@ -88,7 +100,7 @@ class Discord(Channel):
             return rules
         return replace(
             rules,
-            named_activation=self.activation(chat, with_any=profile.activation_wakes_everywhere).value,
+            named_activation=self._named_activation(chat),
             follows_activation_command=profile.activation_wakes_everywhere,
             has_note=profile.treats_channels_as_groups,
             read_back=ReadBack() if profile.discord_reads_history_back else None,
