@@ -49,6 +49,13 @@ def test_only_the_button_calls_a_responder():
     assert len(model.turns) == lab.figures.loc["always: mine", "replies"] == 4
 
 
+def test_a_score_of_zero_is_an_answer_and_is_kept():
+    model = Spy(0.0, 0.9)
+    lab = lab_of(gate=model)
+    lab.ask.click()
+    assert (lab.figures.loc["always: gate", "replies"], lab.ask.disabled) == (3, True)
+
+
 def test_a_failure_names_its_model_and_spares_the_others():
     first, broken, last = Spy(), Breaks(), Spy()
     lab = lab_of(first=first, broken=broken, last=last)

@@ -11,6 +11,8 @@ from harness.runs.result import Result
 from harness.views.widgets.panel import described
 from harness.wording import counted
 
+_Output = str | float | Answer
+
 _TICK_SECONDS = 0.5
 _SLOW_SECONDS = 3  # a longer wait for one answer is shown
 
@@ -32,7 +34,7 @@ class Inquiry:
         self.result: Result | None = None
         self.failure: str | None = None
         self._play = play
-        self._answers: dict[str, dict[Hashable, str | Answer]] = {}  # by session, in the order given
+        self._answers: dict[str, dict[Hashable, _Output]] = {}  # by session, in the order given
         self._lock = threading.Lock()
 
     @property
@@ -52,7 +54,7 @@ class Inquiry:
     def play(self, before_call: Callable[[Turn], None]) -> None:
         """Ends with a `result` or a `failure`, unless `before_call` stops it."""
 
-        def answer(turn: Turn) -> str | Answer:
+        def answer(turn: Turn) -> _Output:
             key = turn.message_id, turn.sender, turn.time, turn.attempt
             kept = self._answers.get(turn.session_key, {}).get(key, "")
             if not _is_failed(kept):
@@ -71,7 +73,7 @@ class Inquiry:
         except Exception as error:  # the user's own function may raise anything
             self.failure = f"{self.name} failed. {described(error)}"
 
-    def _keep(self, session: str, key: Hashable, answer: str | Answer) -> None:
+    def _keep(self, session: str, key: Hashable, answer: _Output) -> None:
         with self._lock:
             kept = self._answers.setdefault(session, {})
             if not _is_failed(answer) and key in kept and _is_failed(kept[key]):
