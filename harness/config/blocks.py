@@ -24,6 +24,7 @@ class Block(Section):
     """A platform's keys, or those of one of its accounts."""
 
     default_history_limit: ClassVar[int] = 50
+    entries_shut_out_others: ClassVar[bool] = True  # once one group is listed, an unlisted one is dropped
 
     enabled: Flag | None = None
     dm_policy: Literal["pairing", "allowlist", "open", "disabled"] | None = None
@@ -135,6 +136,8 @@ class ImplicitMentions(Section):
 
 
 class Slack(Block):
+    entries_shut_out_others: ClassVar[bool] = False
+
     dm: Direct | None = None
     allow_bots: AllowBots | None = None
     require_mention: Flag | None = None

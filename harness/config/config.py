@@ -3,19 +3,44 @@
 import hashlib
 import json
 from collections.abc import Sequence
-from typing import Any, Self
+from dataclasses import replace
+from typing import Any, Self, Unpack
 
 from pydantic import ValidationError
 
-from harness.config import blocks, editing, schema
-from harness.config.pruning import Notice
+from harness.config import blocks, patches, schema
+from harness.config.draft import Draft
+from harness.config.editing import Changes, Editor, Scope
+from harness.config.notices import Notice
+from harness.config.origin import Origin
+from harness.config.patches import Patch
+from harness.config.places import key_of, place_of
+from harness.config.prices import ModelPrices
+from harness.config.settings import DEFAULT_ACCOUNT, Settings, agent_id_of
+from harness.config.validation.accepted import described, release_order
 from harness.errors import ConfigError
 from harness.messages import DEFAULT_CHANNEL, Activation
-from harness.profiles import Profile, choose_profile
+from harness.profiles import DOCUMENTED, Profile, choose_profile
+
+Agents = str | Sequence[str] | None
+
+
+class UnplayableError(ConfigError):
+    """A key that the pipeline reads has the wrong kind of value. The check can still list every fault."""
+
+    origin: Origin
+    key: str
+    problem: str
 
 
 class Config:
-    """A checked gateway config. Get one from `load_config`, and variations from `replace`."""
+    """A gateway config without its secrets. Get one from `load_config`, and variations from `replace`.
+
+    Attributes:
+        name: The name of its file.
+        account: The account that was chosen, or None for each channel's default.
+        document: The keys that were kept, as they are written in `openclaw.json`.
+    """
 
     def __init__(
         self,
@@ -23,25 +48,33 @@ class Config:
         name: str = "config",
         account: str | None = None,
         notices: tuple[Notice, ...] = (),
+        origin: Origin | None = None,
     ) -> None:
         self.document = document
         self.name = name
         self.account = account
         self.notices = notices
+        self.origin = origin or Origin()
         try:
             self.root = schema.Root.model_validate(document)
         except ValidationError as error:
-            raise ConfigError(f"{name}: {_describe(error)}") from None
-        written = self.root.channels.written().values() or [blocks.Block()]
-        accounts = list(
-            dict.fromkeys(known.lower() for block in written for known in block.accounts or ["default"])
-        )
+            raise _unplayable(name, self.origin, error) from None
+        listed = (block.accounts or [DEFAULT_ACCOUNT] for block in self.root.channels.written().values())
+        accounts = dict.fromkeys(known.lower() for names in listed for known in names) or [DEFAULT_ACCOUNT]
         if account is not None and account.lower() not in accounts:
             raise ConfigError(f"{name}: has no account {account!r}. Choose one of: {', '.join(accounts)}.")
 
     @classmethod
     def default(cls, bot_name: str | None, channel: str = DEFAULT_CHANNEL) -> Self:
-        """What is played when the user gives no config: anyone may wake the bot by its name."""
+        """What is played when the user gives no config: anyone may wake the bot by its name.
+
+        Args:
+            bot_name: The agent's name, or None if it has none.
+            channel: The platform whose groups are opened.
+
+        Returns:
+            A config with one agent, `main`.
+        """
         agent = {"id": "main", "identity": {"name": bot_name} if bot_name else {}}
         document = {"channels": {channel: {"groupPolicy": "open"}}, "agents": {"list": [agent]}}
         return cls(document, "the default config")
@@ -54,38 +87,194 @@ class Config:
         activation: Activation | None = None,
         group_policy: blocks.GroupPolicy | None = None,
         allow_silence: bool = False,
+        agent: Agents = None,
         channel: str | None = None,
+        scope: Scope | None = None,
     ) -> Self:
         """A copy in which each given value holds for every agent and group, whichever key set it before.
 
-        `allow_silence` sets `silentReply.group`, without which some releases insist on a reply.
+        Args:
+            mention_patterns: The patterns, as JavaScript regular expressions.
+            history_limit: How many earlier messages a turn is given.
+            activation: "mention" or "always".
+            group_policy: "open", "allowlist" or "disabled".
+            allow_silence: Whether to set `silentReply.group`, without which some releases insist on a reply.
+            agent: The id of the only agent whose patterns change, or several ids. The history limit is theirs
+                alone only in the profile `documented`, since no release reads an agent's own.
+            channel: The only platform whose keys change. By default it is every one that the config has.
+            scope: Narrows the change to the agents, channel and groups of one chat. The analyses pass it.
+
+        Returns:
+            The changed config. This one stays as it is.
+
+        Example:
+            >>> import harness
+            >>> config = harness.load_config("family").replace(mention_patterns=["pip"], agent="main")
+            >>> config == harness.load_config("family")
+            False
         """
-        edits = editing.edits(
-            self.root,
+        changes = Changes(
             mention_patterns=mention_patterns,
             history_limit=history_limit,
             activation=activation,
             group_policy=group_policy,
             allow_silence=allow_silence,
-            channel=channel,
         )
-        return type(self)(editing.apply(self.document, edits), self.name, self.account, self.notices)
+        # For every agent, all the keys that any profile reads are written.
+        profile = scope.settings.profile if scope else DOCUMENTED if agent is None else self.profile()
+        draft = self._draft(profile, agent, channel, scope, changes)
+        verdicts = {
+            release: tuple(rejection for rejection in found if rejection.path not in draft.edits)
+            for release, found in self.origin.verdicts.items()
+        }
+        origin = replace(self.origin, verdicts=verdicts)
+        return type(self)(draft.document, self.name, self.account, self.notices, origin)
 
-    def snippet(self, profile: str | None = None, **changes: Any) -> str:
-        """The JSON5 to merge into `openclaw.json` for the same change as `replace(**changes)`."""
-        edits = editing.edits(self.root, profile=self.profile(profile), **changes)
-        return editing.snippet(self.root, self.document, edits)
+    def snippet(
+        self,
+        profile: str | Profile | None = None,
+        *,
+        agent: Agents = None,
+        channel: str | None = None,
+        scope: Scope | None = None,
+        **changes: Unpack[Changes],
+    ) -> str:
+        """The JSON5 to merge into `openclaw.json` for the same change as `replace`.
+
+        Args:
+            profile: The release whose keys to use. By default it is the one that last wrote the config.
+            agent: As in `replace`.
+            channel: As in `replace`.
+            scope: As in `replace`.
+            changes: Any of `replace`'s other arguments.
+
+        Returns:
+            The keys that change, under comments that say what else they affect.
+
+        Example:
+            >>> import harness
+            >>> print(harness.load_config("family").snippet(history_limit=20))
+            // Merge into openclaw.json, keeping your other keys.
+            { messages: { groupChat: { historyLimit: 20 } } }
+        """
+        return patches.snippet(
+            self._draft(self.profile(profile), agent, channel, scope, changes), self.release(profile)
+        )
+
+    def patch(
+        self,
+        profile: str | Profile | None = None,
+        *,
+        agent: Agents = None,
+        channel: str | None = None,
+        scope: Scope | None = None,
+        **changes: Unpack[Changes],
+    ) -> Patch:
+        """The same change as `replace`, for the gateway's own command line to make. Other keys survive it.
+
+        Args:
+            profile: The release that will apply it. By default it is the one that last wrote the config.
+            agent: As in `replace`.
+            channel: As in `replace`.
+            scope: As in `replace`.
+            changes: Any of `replace`'s other arguments.
+
+        Returns:
+            Text whose comments say how to apply it. It is JSON5 for `openclaw config patch --file` or, where
+            the release lacks that or it would replace `agents.list`, `openclaw config set` commands. Its
+            `language` is "json5" or "sh".
+
+        Example:
+            >>> import harness
+            >>> print(harness.load_config("allotment").patch(history_limit=20))
+            # Run this on the gateway's machine.
+            openclaw config set messages.groupChat.historyLimit 20 --strict-json
+        """
+        return patches.patch(
+            self._draft(self.profile(profile), agent, channel, scope, changes), self.release(profile)
+        )
+
+    def _draft(
+        self, profile: Profile, agent: Agents, channel: str | None, scope: Scope | None, changes: Changes
+    ) -> Draft:
+        if channel is not None and channel not in blocks.Channels.model_fields:
+            raise ConfigError(
+                f"There is no channel {channel!r}. Choose one of: {', '.join(blocks.Channels.model_fields)}."
+            )
+        settings = Settings(self, profile, scope.settings.channel if scope else channel or DEFAULT_CHANNEL)
+        return Editor(settings, agent, scope, channel).edits(changes)
 
     def profile(self, name: str | Profile | None = None) -> Profile:
-        """The named profile, else the one nearest to the release that last wrote this config."""
+        """The behaviour that is played.
+
+        Args:
+            name: A profile or a release. By default it is the release that last wrote this config.
+
+        Returns:
+            The profile that covers it, or `documented` if the config doesn't say.
+        """
         return choose_profile(name, self.root.meta.last_touched_version)
+
+    def release(self, profile: str | Profile | None = None) -> str | None:
+        """The release that is taken to read this config.
+
+        Args:
+            profile: A profile or a release. By default it is the release that last wrote this config.
+
+        Returns:
+            A version such as "2026.9.6", or None for the profile `documented`.
+        """
+        chosen, written = self.profile(profile), self.root.meta.last_touched_version
+        if isinstance(profile, str) and profile.count(".") > 1:
+            return profile.strip()
+        if release_order(written) and chosen == self.profile():
+            return written
+        month = release_order(chosen.name)[:2]
+        of_month = (known for known in described() if release_order(known)[:2] == month)
+        return next(of_month, chosen.name) if month else None
+
+    def prices(self, agent: str | None = None) -> ModelPrices | None:
+        """What the config says that an agent's model costs, under `models.providers`.
+
+        Args:
+            agent: The agent's id. By default it is the default agent.
+
+        Returns:
+            The `model`, and its `input`, `output` and `cached_input` prices in US dollars for a million
+            tokens, or None if the config has no price for it.
+        """
+        models = self.origin.models
+        return self.origin.prices.get(models.get(self._agent_id(agent)) or models.get(None, ""))
+
+    def bot_name(self, agent: str | None = None) -> str | None:
+        """What the config calls the bot.
+
+        Args:
+            agent: The agent's id. By default it is the default agent.
+
+        Returns:
+            The agent's `identity.name`, or None if it has none.
+        """
+        identity = Settings(self, self.profile()).agent(self._agent_id(agent)).value.identity
+        return (identity.name or "").strip() or None
+
+    def _agent_id(self, agent: str | None) -> str:
+        agents = Settings(self, self.profile()).agents
+        default = min(agents, key=lambda agent_id: not agents[agent_id].value.default, default="main")
+        return agent_id_of(agent, self.profile()) if agent else default
 
     @property
     def warnings(self) -> list[str]:
+        """A sentence for each key that a replay leaves out, or that looks like a mistake."""
         return [str(notice) for notice in self.notices]
+
+    def warnings_on(self, channel: str) -> list[str]:
+        """The `warnings`, less those about another platform than `channel`."""
+        return [str(notice) for notice in self.notices if notice.channel in (None, channel)]
 
     @property
     def digest(self) -> str:
+        """Twelve characters that differ between configs that differ in what is kept of them."""
         return hashlib.sha256(json.dumps([self.document, self.account]).encode()).hexdigest()[:12]
 
     def __eq__(self, other: object) -> bool:
@@ -95,8 +284,13 @@ class Config:
         return f"<Config {self.name}>"
 
 
-def _describe(error: ValidationError) -> str:
-    first = error.errors()[0]
-    key = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in first["loc"])
+def _unplayable(name: str, origin: Origin, invalid: ValidationError) -> UnplayableError:
+    first = invalid.errors()[0]
+    key = key_of(first["loc"])
     problem = "should be an object" if first["type"] == "model_type" else first["msg"].removeprefix("Input ")
-    return f"{key.removeprefix('.')}: {problem}."
+    place = place_of(key, origin.places)
+    error = UnplayableError(
+        f"{name}: {key}: {problem}." + (f" See {place.file}, line {place.line}." if place else "")
+    )
+    error.origin, error.key, error.problem = origin, key, problem
+    return error

@@ -1,88 +1,198 @@
-"""Which keys to write so that a value holds everywhere.
+"""Which keys to write so that a value holds where it is wanted, and nowhere else if that can be.
 
-`Config.replace` and the JSON5 offered for pasting are the same edits. Pasting can't delete a key, so an
-edit overwrites every key that would otherwise win.
+`Config.replace`, `snippet` and `patch` are the same edits. Pasting can't delete a key, so an edit overwrites
+every key that would otherwise win.
 """
 
-import copy
-import json
 import operator
-import re
 from collections.abc import Iterator, Sequence
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, TypedDict, get_args
 
-from harness.config import blocks, schema
+from harness.config import blocks, group_entries
+from harness.config.draft import Draft
+from harness.config.places import KeyPath, key_of
+from harness.config.settings import Settings, agent_id_of
 from harness.errors import ConfigError
-from harness.messages import DEFAULT_CHANNEL
-from harness.profiles import DOCUMENTED, Profile
-
-KeyPath = tuple[str | int, ...]
-Edits = dict[KeyPath, Any]
+from harness.messages import Activation
 
 _GROUP_CHAT: KeyPath = ("messages", "groupChat")
 
 
-def edits(
-    root: schema.Root,
-    *,
-    profile: Profile = DOCUMENTED,
-    mention_patterns: Sequence[str] | None = None,
-    history_limit: int | None = None,
-    activation: str | None = None,
-    group_policy: str | None = None,
-    allow_silence: bool = False,
-    channel: str | None = None,
-) -> Edits:
-    channels = [channel] if channel else list(dict.fromkeys([DEFAULT_CHANNEL, *root.channels.written()]))
-    found: Edits = {}
-    if mention_patterns is not None:
-        patterns = [mention_patterns] if isinstance(mention_patterns, str) else list(mention_patterns)
-        found |= dict.fromkeys(_pattern_keys(root), patterns)
-    if history_limit is not None:
-        found |= dict.fromkeys(_limit_keys(root, profile, channels), _whole_number(history_limit))
-    if activation is not None:
+class Changes(TypedDict, total=False):
+    mention_patterns: Sequence[str] | None
+    history_limit: int | None
+    activation: Activation | None
+    group_policy: blocks.GroupPolicy | None
+    allow_silence: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Group:
+    """A group's entry below its account's block, whether or not the config has it yet."""
+
+    entry: tuple[str, ...]
+    modes: frozenset[Activation]  # that it and its threads have now
+
+
+@dataclass(frozen=True, slots=True)
+class Scope:
+    """The part of a config that serves one chat. `harness.channels.scope` finds it."""
+
+    settings: Settings
+    agents: tuple[str, ...]
+    groups: tuple[Group, ...]
+
+
+class Editor:
+    """With no `scope` or `channel`, a change holds in every group of every channel that the config has."""
+
+    def __init__(
+        self, settings: Settings, agent: str | Sequence[str] | None, scope: Scope | None, channel: str | None
+    ) -> None:
+        self._settings = settings
+        self._root = settings.root
+        self._scope = scope
+        self._channels = (
+            [settings.channel] if scope or channel else [*self._root.channels.written()] or [settings.channel]
+        )
+        self._all_agents = _agent_paths(settings)
+        named: Sequence[str] | None = scope.agents if scope else None
+        if agent is not None:
+            named = self._known([agent] if isinstance(agent, str) else agent)
+        self._is_narrowed = named is not None
+        self._agents = list(self._all_agents or ["main"]) if named is None else list(named)
+        self._bystanders = [other for other in self._all_agents if other not in self._agents]
+        self._draft = Draft(settings.config)
+
+    def edits(self, changes: Changes) -> Draft:
+        if unknown := set(changes) - set(Changes.__annotations__):
+            raise TypeError(f"There is no change called {unknown.pop()!r}.")
+        if (patterns := changes.get("mention_patterns")) is not None:
+            self._set_patterns([patterns] if isinstance(patterns, str) else list(patterns))
+        if (policy := changes.get("group_policy")) is not None:
+            self._set_policy(policy)
+        if (activation := changes.get("activation")) is not None:
+            self._set_activation(activation)
+        if (limit := changes.get("history_limit")) is not None:
+            self._set_limit(_whole_number(limit))
+        if changes.get("allow_silence") and not (self._scope and self._settings.allows_silence.value):
+            for channel in self._channels:
+                self._draft.set(("surfaces", channel, "silentReply", "group"), "allow")
+        return self._draft
+
+    def _known(self, written: Sequence[str]) -> list[str]:
+        bound = (binding.agent_id for binding in self._root.bindings)
+        known = list(self._all_agents or dict.fromkeys(["main", *map(str.lower, bound)]))
+        ids = [agent_id_of(str(name), self._settings.profile) for name in written]
+        for name, agent_id in zip(written, ids, strict=True):
+            if agent_id not in known:
+                name_of_config = self._settings.config.name
+                raise ConfigError(
+                    f"{name_of_config}: has no agent {name!r}. Choose one of: {', '.join(known)}."
+                )
+        return ids
+
+    def _own(self, agent_id: str, name: str) -> KeyPath | None:
+        """An agent's own key under `groupChat`, if it has one."""
+        path = (*self._all_agents[agent_id], "groupChat", name) if agent_id in self._all_agents else None
+        return path if path and self._draft.get(path) is not None else None
+
+    def _set_on_agents(self, agent_ids: Sequence[str], name: str, value: Any) -> bool:
+        """Write each agent's own key unless the shared one will do. True if that one is still to be set."""
+        is_shared_with_others = any(not self._own(other, name) for other in self._bystanders)
+        needs_shared = False
+        for agent_id in agent_ids:
+            if self._own(agent_id, name) or (is_shared_with_others and agent_id in self._all_agents):
+                self._draft.set((*self._all_agents[agent_id], "groupChat", name), value)
+            else:
+                needs_shared = True
+        return needs_shared
+
+    def _set_patterns(self, patterns: list[str]) -> None:
+        def in_effect(agent_id: str) -> list[str]:
+            written = self._settings.pattern_entries(agent_id).value
+            return (
+                [pattern.source for pattern in self._settings.patterns(agent_id)]
+                if written is None
+                else written
+            )
+
+        changing = [agent for agent in self._agents if not (self._scope and in_effect(agent) == patterns)]
+        if self._set_on_agents(changing, "mentionPatterns", patterns):
+            self._draft.set((*_GROUP_CHAT, "mentionPatterns"), patterns)
+        if len(changing) > 1:
+            whose = ", ".join(changing) if self._is_narrowed else "every agent"
+            self._draft.notes.append(
+                f"This sets the patterns of {whose}. One with another name needs its own."
+            )
+
+    def _set_limit(self, limit: int) -> None:
+        settings = self._settings
+        if self._scope and all(settings.history_limit(agent).value == limit for agent in self._agents):
+            return
+        if settings.profile.reads_agent_history_limit:
+            needs_shared = self._set_on_agents(self._agents, "historyLimit", limit)
+            if self._is_narrowed and not needs_shared:
+                self._draft.notes.append(
+                    "The manual gives an agent its own historyLimit; releases ignore it."
+                )
+                return
+        written = [path for path in self._blocks() if self._draft.get((*path, "historyLimit")) is not None]
+        for path in written[-1:] if self._scope else written:
+            self._draft.set((*path, "historyLimit"), limit)
+        # A channel's key is never introduced, because it also limits the turns that a session keeps.
+        is_shared = (
+            not written if self._scope else any(("channels", name) not in written for name in self._channels)
+        )
+        if is_shared:
+            self._draft.set((*_GROUP_CHAT, "historyLimit"), limit)
+        others = [name for name in self._root.channels.written() if is_shared and name not in self._channels]
+        others = [name for name in others if self._root.channels.block(name).history_limit is None]
+        if sharing := [
+            *(f"agent {other}" for other in self._bystanders),
+            *(f"channels.{name}" for name in others),
+        ]:
+            self._draft.notes.append(
+                f"This history limit is shared, so it also holds for {', '.join(sharing)}."
+            )
+
+    def _set_policy(self, policy: blocks.GroupPolicy) -> None:
+        if policy not in get_args(blocks.GroupPolicy):
+            raise ConfigError(f"groupPolicy must be 'open', 'allowlist' or 'disabled', not {policy!r}.")
+        current = self._settings.group_policy
+        for path in self._blocks():
+            key = (*path, "groupPolicy")
+            if not self._scope or (key_of(key) == current.key and current.value != policy):
+                self._draft.set(key, policy)
+
+    def _blocks(self) -> Iterator[KeyPath]:
+        """Each channel's block, followed by those of its accounts; in a scope, of the one that is played."""
+        for channel in self._channels:
+            yield ("channels", channel)
+            for name in self._root.channels.block(channel).accounts:
+                if not self._scope or name.lower() == self._settings.account_id:
+                    yield ("channels", channel, "accounts", name)
+
+    def _set_activation(self, activation: Activation) -> None:
         if activation not in ("mention", "always"):
             raise ConfigError(f"activation must be 'mention' or 'always', not {activation!r}.")
-        found |= dict.fromkeys(_activation_keys(root, channels), activation == "mention")
-    if group_policy is not None:
-        found |= {(*path, "groupPolicy"): group_policy for path, _ in _blocks(root, channels)}
-    if allow_silence:
-        found |= {("surfaces", name, "silentReply", "group"): "allow" for name in channels}
-    return found
+        if self._scope is None:
+            for path in self._blocks():
+                group_entries.set_mode_everywhere(self._draft, path, activation == "mention")
+            return
+        for group in self._scope.groups:
+            if group.modes != {activation}:
+                entry = group_entries.own_entry(self._draft, list(self._blocks()), group.entry)
+                group_entries.set_mode(self._draft, entry, activation == "mention")
 
 
-def apply(document: dict[str, Any], changes: Edits) -> dict[str, Any]:
-    edited = copy.deepcopy(document)
-    for (*parents, last), value in changes.items():
-        node: Any = edited
-        for step in parents:
-            node = node[step] if isinstance(step, int) else node.setdefault(step, {})
-        node[last] = value
-    return edited
-
-
-def snippet(root: schema.Root, document: dict[str, Any], changes: Edits) -> str:
-    comment = "// Merge into openclaw.json, keeping your other keys.\n"
-    if len(_agents(root)) > 1 and any(path[-1] == "mentionPatterns" for path in changes):
-        comment += "// This sets the patterns of every agent. One that has another name needs its own.\n"
-    start: dict[str, Any] = {}
-    if any(path[:2] == ("agents", "list") for path in changes):
-        start = {"agents": {"list": document["agents"]["list"]}}  # a list can only be written whole
-        comment += "// Edit each agent in place: its other keys, such as workspace, aren't shown.\n"
-    return comment + _json5(apply(start, changes))
-
-
-def _json5(value: Any, indent: str = "") -> str:
-    inner = indent + "  "
-    if isinstance(value, dict) and value:
-        names = [name if re.fullmatch(r"[A-Za-z]\w*", name) else json.dumps(name) for name in value]
-        items = [f"{name}: {_json5(item, inner)}" for name, item in zip(names, value.values(), strict=True)]
-        if len(one_line := "{ " + ", ".join(items) + " }") <= 64 and "\n" not in one_line:
-            return one_line
-        return "{\n" + "".join(f"{inner}{item},\n" for item in items) + indent + "}"
-    if isinstance(value, list) and any(isinstance(item, dict) for item in value):
-        return "[\n" + "".join(f"{inner}{_json5(item, inner)},\n" for item in value) + indent + "]"
-    return json.dumps(value, ensure_ascii=False)
+def _agent_paths(settings: Settings) -> dict[str, KeyPath]:
+    agents = settings.root.agents
+    paths: list[KeyPath] = [("agents", "list", at) for at in range(len(agents.listed))]
+    paths += [("agents", "entries", name) for name in agents.entries]
+    by_key = {key_of(path): path for path in paths}
+    return {agent_id: by_key[agent.key] for agent_id, agent in settings.agents.items()}
 
 
 def _whole_number(value: int) -> int:
@@ -90,43 +200,3 @@ def _whole_number(value: int) -> int:
         return operator.index(value)  # accepts NumPy's integers too
     except TypeError:
         raise ConfigError(f"history_limit must be a whole number, not {value!r}.") from None
-
-
-def _agents(root: schema.Root) -> list[tuple[KeyPath, schema.Agent]]:
-    return [
-        *((("agents", "list", at), agent) for at, agent in enumerate(root.agents.listed)),
-        *((("agents", "entries", name), agent) for name, agent in root.agents.entries.items()),
-    ]
-
-
-def _blocks(root: schema.Root, channels: Sequence[str]) -> Iterator[tuple[KeyPath, blocks.Block]]:
-    for channel in channels:
-        yield ("channels", channel), root.channels.block(channel)
-        for name, account in root.channels.block(channel).accounts.items():
-            yield ("channels", channel, "accounts", name), account
-
-
-def _pattern_keys(root: schema.Root) -> Iterator[KeyPath]:
-    agents = _agents(root)
-    with_own = [path for path, agent in agents if agent.group_chat.mention_patterns is not None]
-    yield from ((*path, "groupChat", "mentionPatterns") for path in with_own)
-    if not agents or len(with_own) < len(agents):
-        yield (*_GROUP_CHAT, "mentionPatterns")
-
-
-def _limit_keys(root: schema.Root, profile: Profile, channels: Sequence[str]) -> Iterator[KeyPath]:
-    for path, agent in _agents(root):
-        if agent.group_chat.history_limit is not None and profile.reads_agent_history_limit:
-            yield (*path, "groupChat", "historyLimit")
-    yield from (
-        (*path, "historyLimit") for path, block in _blocks(root, channels) if block.history_limit is not None
-    )
-    # The channel's key is never introduced, because it also limits the turns that a session keeps.
-    if any(root.channels.block(name).history_limit is None for name in channels):
-        yield (*_GROUP_CHAT, "historyLimit")
-
-
-def _activation_keys(root: schema.Root, channels: Sequence[str]) -> Iterator[KeyPath]:
-    for path, block in _blocks(root, channels):
-        entries = block.mode_entries(is_account="accounts" in path)
-        yield from ((*path, *entry, "requireMention") for entry in entries)

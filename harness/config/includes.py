@@ -33,9 +33,8 @@ class Written:
             return {name: item.plain() for name, item in self.value.items()}
         return [item.plain() for item in self.value] if isinstance(self.value, list) else self.value
 
-    def places(self, path: KeyPath = ()) -> Iterator[tuple[str, Place]]:
-        if self.place:
-            yield key_of(path), self.place
+    def places(self, path: KeyPath = ()) -> Iterator[tuple[str, Place | None]]:
+        yield key_of(path), self.place
         if isinstance(self.value, dict | list):
             for step, item in self.value.items() if isinstance(self.value, dict) else enumerate(self.value):
                 yield from item.places((*path, step))
@@ -67,7 +66,6 @@ class Includer:
     def __init__(self) -> None:
         self._size = 0
         self._roots: list[Path] | None = None
-        self.has_includes = False
 
     def read(self, path: Path) -> Written:
         self._roots = [path.parent, *home.include_roots()]
@@ -108,7 +106,6 @@ class Includer:
         return _merge(included, Written(own, place)) if own else included
 
     def _include(self, wanted: Any, file: _File, key: KeyPath) -> Written:
-        self.has_includes = True
         names = wanted if isinstance(wanted, list) else [wanted]
         if not all(isinstance(name, str) and "\0" not in name for name in names):
             raise file.fault(key, f"{INCLUDE} must be a file name or a list of them.")

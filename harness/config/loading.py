@@ -5,9 +5,15 @@ from pathlib import Path
 from typing import Any
 
 from harness import bundled
+from harness.config import home, prices
+from harness.config.blocks import Channels
 from harness.config.config import Config
 from harness.config.includes import Includer
+from harness.config.notices import not_modelled
+from harness.config.origin import Origin
 from harness.config.pruning import Pruner
+from harness.config.validation import verdicts_on
+from harness.config.variables import Variables
 from harness.errors import ConfigError
 from harness.files import StrPath
 from harness.wording import kind_of
@@ -16,34 +22,45 @@ ConfigSource = Config | StrPath | dict[str, Any]
 
 
 def load_config(source: ConfigSource, *, account: str | None = None) -> Config:
-    """Read an `openclaw.json`, a bundled config by name, or a dict of the same shape.
+    """Read a gateway's config as the gateway does, with its includes and variables.
 
-    Only the keys that the pipeline uses are kept. `account` picks one of `channels.whatsapp.accounts`.
+    Only the keys that bear on group chats are kept, so no token or other secret is.
+
+    Args:
+        source: The path of an `openclaw.json`, the name of a bundled config, a dict of the same shape, or a
+            `Config`.
+        account: Which of a channel's `accounts` to play. By default it is the channel's default account.
+
+    Returns:
+        The config. Its `warnings` name the keys that a replay leaves out.
+
+    Example:
+        >>> load_config("family")
+        <Config family.json5>
     """
     if isinstance(source, Config):
-        return source if account is None else Config(source.document, source.name, account, source.notices)
+        if account is None:
+            return source
+        return Config(source.document, source.name, account, source.notices, source.origin)
     if isinstance(source, dict):
-        path = Path("config")
-        whole = Includer().adopt(source, path.name).plain()
+        path, variable_files = Path("config"), []
+        written = Includer().adopt(source, path.name)
     elif isinstance(source, str | os.PathLike):
         path = bundled.locate(source, bundled.CONFIG_SUFFIXES)
-        whole = Includer().read(path).plain()
+        written, variable_files = Includer().read(path), home.variable_files(path)
     else:
         raise ConfigError(f"A config must be a path or a dict, not {kind_of(source)}.")
+    whole = written.plain()
     if not isinstance(whole, dict):
         raise ConfigError(f"{path}: must hold one object, in braces, as openclaw.json does.")
-    pruner = Pruner(_declared_variables(whole) | dict(os.environ))
-    document = pruner.prune(whole)
-    return Config(document, path.name, account, tuple(dict.fromkeys(pruner.notices)))
-
-
-def _declared_variables(whole: dict[str, Any]) -> dict[str, str]:
-    env = whole.get("env")
-    blocks = [env, env.get("vars")] if isinstance(env, dict) else []
-    return {
-        name: value
-        for block in blocks
-        if isinstance(block, dict)
-        for name, value in block.items()
-        if isinstance(value, str)
-    }
+    pruner = Pruner(whole, Variables(whole, variable_files))
+    document = pruner.document()
+    noted = dict.fromkeys([*pruner.notices, *not_modelled(whole, document)])
+    notices = tuple(notice for notice in noted if notice.channel in (None, *Channels.model_fields))
+    origin = Origin(
+        dict(written.places()),
+        verdicts_on(whole),
+        prices.models_by_agent(whole),
+        prices.prices_by_model(whole),
+    )
+    return Config(document, path.name, account, notices, origin)

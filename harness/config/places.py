@@ -26,7 +26,7 @@ def key_of(path: KeyPath) -> str:
     return "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in path).removeprefix(".")
 
 
-def place_of(key: str, places: Mapping[str, Place]) -> Place | None:
+def place_of(key: str, places: Mapping[str, Place | None]) -> Place | None:
     """Where a key is written or, if it isn't, the nearest block that would hold it."""
     while key and key not in places:
         key = _LAST_STEP.sub("", key)

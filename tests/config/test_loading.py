@@ -91,9 +91,12 @@ def test_the_gateways_other_keys_are_not_taken_for_misspellings():
     account = dict.fromkeys(["dmHistoryLimit", "dms", "direct", "defaultTo", "actions", "name"], 1)
     document = config(
         account | {"accounts": {"home": account}, "groups": {GROUP: {"tools": {}, "systemPrompt": "Hi"}}},
-        channels={"defaults": {"groupPolicy": "open"}, "telegram": {"groups": {"*": {"allowFrom": [1]}}}},
-        agents={"ownership": "explicit", "entries": {"main": {"name": "A", "identity": {"theme": "owl"}}}},
-        session={"scope": "per-sender", "store": "sessions.json", "resetTriggers": ["/new"]},
+        channels={
+            "defaults": {"groupPolicy": "allowlist"},
+            "telegram": {"groups": {"*": {"allowFrom": [1]}}},
+        },
+        agents={"entries": {"main": {"name": "A", "identity": {"theme": "owl"}}}},
+        session={"scope": "per-sender", "store": "sessions.json", "resetTriggers": ["/new", "/reset"]},
         commands={"ownerAllowFrom": [ANA, "discord:1", 12], "ownerDisplay": "raw"},
         bindings=[
             {"agentId": "main", "match": {"channel": "matrix", "guildId": "${GUILD}"}, "session": {}},
@@ -134,6 +137,9 @@ def test_a_misspelt_or_misplaced_key_gets_a_warning(document, warning):
         "session.typingMode",
         "session.groupScope",
         "session.mainKey",
+        "session.scope",
+        "session.resetTriggers",
+        "channels.whatsapp.accounts.home.contextVisibility",
         "session.dmScope",
         "agents.entries.main.typingMode",
     ],

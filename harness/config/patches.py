@@ -1,0 +1,116 @@
+"""Edits as text for the user: a snippet to paste, or a patch for the gateway's own command line."""
+
+import copy
+import json
+import re
+import shlex
+from collections.abc import Iterable
+from typing import Any, Literal, Self
+
+from harness.config.draft import Draft, value_at, write_at
+from harness.config.places import KeyPath
+from harness.config.settings import agent_id_of
+from harness.config.validation.accepted import release_order
+from harness.profiles import LATEST
+
+_FILE = "group-chat.patch.json5"
+_FIRST_WITH_PATCH = (2026, 4, 29)
+_FIRST_WITH_KEYED_AGENTS = (2026, 8)
+_AGENT_LIST = ("agents", "list")
+_NOTHING = "Nothing needs to change."
+
+Language = Literal["json5", "sh"]
+
+
+class Patch(str):
+    """Text that makes a change and says in comments how to apply it. `language` is "json5" or "sh"."""
+
+    language: Language
+
+    def __new__(cls, text: str, language: Language = "json5") -> Self:
+        patch = super().__new__(cls, text)
+        patch.language = language
+        return patch
+
+    def commented(self, notes: Iterable[str]) -> Self:
+        """The same patch with these sentences above it."""
+        mark = "//" if self.language == "json5" else "#"
+        lines = (f"{mark} {line}\n" for note in notes for line in note.splitlines())
+        return type(self)("".join(lines) + self, self.language)
+
+
+def snippet(draft: Draft, release: str | None) -> str:
+    edits, notes = _under_own_keys(draft, release), list(draft.notes)
+    start: dict[str, Any] = {}
+    if _touches_list(edits):
+        start = {"agents": {"list": copy.deepcopy(draft.get(_AGENT_LIST))}}
+        notes.append("Edit each agent in place: its other keys, such as workspace, aren't shown.")
+    elif _touches_list(draft.edits):
+        notes.append(
+            "Your file has agents.list, which this release calls agents.entries, and it can't have both.\n"
+            "Run `openclaw doctor --fix` first, which renames it."
+        )
+    opening = "Merge into openclaw.json, keeping your other keys." if edits else _NOTHING
+    return str(Patch(_json5(_nested(edits, start))).commented([opening, *notes]))
+
+
+def patch(draft: Draft, release: str | None) -> Patch:
+    edits = _under_own_keys(draft, release)
+    if not edits:
+        return Patch("{}").commented([_NOTHING])
+    # A patch would replace the list of agents whole, and with it the keys that are never read here.
+    if _touches_list(edits) or () < release_order(release) < _FIRST_WITH_PATCH:
+        commands = "\n".join(_set_command(path, value) for path, value in _settable(edits, draft).items())
+        return Patch(commands, "sh").commented(["Run this on the gateway's machine.", *draft.notes])
+    how = f"Save this as {_FILE} on the gateway's machine, and run:\n  openclaw config patch --file {_FILE}"
+    return Patch(_json5(_nested(edits, {}))).commented([how, *draft.notes])
+
+
+def _under_own_keys(draft: Draft, release: str | None) -> dict[KeyPath, Any]:
+    if release_order(release) < _FIRST_WITH_KEYED_AGENTS:
+        return draft.edits
+    ids = [agent_id_of(agent.id or "main", LATEST) for agent in draft.original.root.agents.listed]
+    return {
+        ("agents", "entries", ids[int(path[2])], *path[3:]) if path[:2] == _AGENT_LIST else path: value
+        for path, value in draft.edits.items()
+    }
+
+
+def _touches_list(edits: dict[KeyPath, Any]) -> bool:
+    return any(path[:2] == _AGENT_LIST for path in edits)
+
+
+def _nested(edits: dict[KeyPath, Any], document: dict[str, Any]) -> dict[str, Any]:
+    for path, value in edits.items():
+        write_at(document, path, value)
+    return document
+
+
+def _settable(edits: dict[KeyPath, Any], draft: Draft) -> dict[KeyPath, Any]:
+    """`config set` would make a list of a missing block whose first key is a number, so that is set whole."""
+
+    def settable(path: KeyPath) -> KeyPath:
+        numbered = (path[:at] for at, step in enumerate(path) if isinstance(step, str) and step.isdigit())
+        return next((block for block in numbered if value_at(draft.original.document, block) is None), path)
+
+    paths = list(dict.fromkeys(map(settable, edits)))
+    return {path: draft.get(path) for path in paths if not any(path[:at] in paths for at in range(len(path)))}
+
+
+def _set_command(path: KeyPath, value: Any) -> str:
+    steps = (f".{step}" if re.fullmatch(r"[A-Za-z][\w-]*", str(step)) else f"[{step}]" for step in path)
+    words = ["".join(steps).removeprefix("."), json.dumps(value, ensure_ascii=False)]
+    return shlex.join(["openclaw", "config", "set", *words, "--strict-json"])
+
+
+def _json5(value: Any, indent: str = "") -> str:
+    inner = indent + "  "
+    if isinstance(value, dict) and value:
+        names = [name if re.fullmatch(r"[A-Za-z]\w*", name) else json.dumps(name) for name in value]
+        items = [f"{name}: {_json5(item, inner)}" for name, item in zip(names, value.values(), strict=True)]
+        if len(one_line := "{ " + ", ".join(items) + " }") <= 64 and "\n" not in one_line:
+            return one_line
+        return "{\n" + "".join(f"{inner}{item},\n" for item in items) + indent + "}"
+    if isinstance(value, list) and any(isinstance(item, dict) for item in value):
+        return "[\n" + "".join(f"{inner}{_json5(item, inner)},\n" for item in value) + indent + "]"
+    return json.dumps(value, ensure_ascii=False)

@@ -1,0 +1,65 @@
+"""What each release accepts, as `scripts/validator` wrote it down from the release itself.
+
+A shape is a type's name, "#" and the name of a shared shape, or an object in JSON Schema's terms, where
+`keys` has the shapes of the known keys, `others` that of any other key's value (absent if those are refused),
+and `names` that of their names.
+"""
+
+import json
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any
+
+Shape = dict[str, Any]
+FOLDER = Path(__file__).with_name("releases")
+
+
+@dataclass(frozen=True)
+class Accepted:
+    release: str
+    shapes: dict[str, Shape]
+    rules: list[str]  # those of `rules.RULES` that it enforces
+    retired: dict[str, list[str] | None]  # the keys to which each is migrated; None if a sample wasn't
+
+    def shape(self, written: str | Shape = "#") -> Shape:
+        if isinstance(written, dict):
+            return written
+        return self.shapes.get(written) or ({} if written == "any" else {"type": written})
+
+    def options(self, written: str | Shape) -> list[Shape]:
+        shape = self.shape(written)
+        return [self.shape(option) for option in shape.get("anyOf", [shape])]
+
+    @cached_property
+    def keys(self) -> Collection[str]:
+        """Every key that it knows, with "*" for a name of the user's choice or a place in a list."""
+        return dict.fromkeys(self._keys("#", ""))
+
+    def _keys(self, written: str | Shape, above: str) -> Iterator[str]:
+        for shape in self.options(written):
+            inner = shape.get("keys", {}) | {"*": shape.get("others") or shape.get("items")}
+            for name, kind in inner.items():
+                if kind:
+                    yield above + name
+                    yield from self._keys(kind, f"{above}{name}.")
+
+
+def release_order(version: str | None) -> tuple[int, ...]:
+    """The year, month and number of a release, without a suffix such as "-beta.2"; empty if it has none."""
+    found = re.match(r"v?(\d{4})\.(\d{1,2})(?:\.(\d{1,6}))?", (version or "").strip())
+    return tuple(int(part or 0) for part in found.groups()) if found else ()
+
+
+@cache
+def described() -> dict[str, Accepted]:
+    """The releases that have a description, oldest first."""
+    files = sorted(FOLDER.glob("*.json"), key=lambda file: release_order(file.stem))
+    return {file.stem: Accepted(file.stem, **json.loads(file.read_text("utf-8"))) for file in files}
+
+
+def is_known(key: str) -> bool:
+    """Whether any release has this key, spelt as in `Accepted.keys`."""
+    return any(key in accepted.keys for accepted in reversed(described().values()))

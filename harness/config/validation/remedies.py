@@ -1,0 +1,69 @@
+"""What to do about a key or value that doesn't fit."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from harness.config.misplaced import meant_for, nearest_spelling
+from harness.config.places import key_of
+from harness.config.validation.accepted import Accepted, described
+from harness.config.validation.rejection import Rejection, as_typed, either
+from harness.config.validation.shapes import Misfit
+
+
+def rejection(misfit: Misfit, accepted: Accepted) -> Rejection:
+    path, wanted = misfit.path, misfit.wanted
+    if misfit.is_missing:
+        return Rejection(path, "is missing", f"Add it, as {wanted}.")
+    if misfit.is_name:
+        return Rejection(path, "is not a name that it allows", f"Rename it to {wanted}.")
+    if not wanted:
+        return _unknown_key(misfit, accepted)
+    if misfit.value is None:
+        return Rejection(path, "is null", f"Remove it to get the default, or make it {wanted}.")
+    migration = _migration([accepted.retired.get(f"{misfit.pattern}={as_typed(misfit.value)}")])
+    return Rejection(path, f"should be {wanted}", migration or f"Make it {wanted}, or remove it.")
+
+
+def _unknown_key(misfit: Misfit, accepted: Accepted) -> Rejection:
+    path, name = misfit.path, str(misfit.path[-1])
+    place = meant_for(path)
+    advice = f"Remove it, and use {place}." if place else None
+    if fates := list(_fates(misfit.value, misfit.pattern, accepted)):
+        fix = _migration(fates) or advice or "Remove it, unless `openclaw doctor --fix` can migrate it."
+        return Rejection(path, "is a key that it has retired", fix)
+    having = [release for release, other in described().items() if misfit.pattern in other.keys]
+    if having:
+        return Rejection(path, "is a later release's key", advice or f"Remove it, or upgrade to {having[0]}.")
+    if not advice and (spelling := nearest_spelling(name, misfit.siblings)):
+        advice = f"Rename it to {spelling}."
+    if not advice and (homes := _homes(name, misfit.pattern, accepted)):
+        advice = f"Move it to {either(homes)}."
+    return Rejection(path, "is not one of its keys", advice or f"Remove {key_of(path)}.", is_stranger=True)
+
+
+def _fates(value: Any, pattern: str, accepted: Accepted) -> Iterator[list[str] | None]:
+    """What becomes of a retired key, or of each retired key inside it."""
+    inside = [
+        fate
+        for name, item in (value.items() if isinstance(value, dict) else ())
+        for fate in _fates(item, f"{pattern}.{name}", accepted)
+    ]
+    yield from inside
+    if not inside and pattern in accepted.retired:
+        yield accepted.retired[pattern]
+
+
+def _migration(fates: list[list[str] | None]) -> str | None:
+    if None in fates:
+        return None
+    targets = dict.fromkeys(key for fate in fates for key in fate or ())
+    effect = f"replaces it with {' and '.join(targets)}" if targets else "removes it"
+    return f"Run `openclaw doctor --fix`, whose migration {effect}."
+
+
+def _homes(name: str, pattern: str, accepted: Accepted) -> list[str]:
+    """The nearest places where the release does have a key of this name."""
+    steps = pattern.split(".")
+    block = ".".join(steps[:2]) if steps[0] == "channels" else steps[0]
+    homes = [key for key in accepted.keys if key.startswith(f"{block}.") and key.endswith(f".{name}")]
+    return [key for key in homes if key.count(".") == min(home.count(".") for home in homes)][:3]

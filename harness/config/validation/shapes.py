@@ -1,0 +1,115 @@
+"""Holding a config against the keys, types and bounds that a release accepts."""
+
+import math
+import operator
+import re
+from collections.abc import Collection, Iterator
+from typing import Any, NamedTuple
+
+from harness.config.places import KeyPath
+from harness.config.validation.accepted import Accepted, Shape
+from harness.config.validation.rejection import as_typed, either
+from harness.config.variables import has_variable
+
+_TYPES: dict[str, tuple[tuple[type, ...], str]] = {
+    "object": ((dict,), "an object"),
+    "array": ((list,), "a list"),
+    "string": ((str,), "text in quotes"),
+    "boolean": ((bool,), "true or false"),
+    "integer": ((int,), "a whole number"),
+    "number": ((int, float), "a number"),
+    "null": ((type(None),), "null"),
+}
+_BOUNDS = {
+    "minimum": (operator.ge, "at least {}"),
+    "exclusiveMinimum": (operator.gt, "more than {}"),
+    "maximum": (operator.le, "at most {}"),
+    "exclusiveMaximum": (operator.lt, "less than {}"),
+    "minLength": (operator.ge, "text of length {} or more"),
+    "maxLength": (operator.le, "text of length {} or less"),
+    "minItems": (operator.ge, "a list of {} or more"),
+    "maxItems": (operator.le, "a list of {} or fewer"),
+}
+_LARGEST_SAFE_INTEGER = 2**53 - 1
+
+
+class Misfit(NamedTuple):
+    path: KeyPath
+    pattern: str  # the path as `Accepted.keys` spells it
+    value: Any
+    wanted: str = ""  # what the value should be; empty if the key itself is unknown
+    siblings: Collection[str] = ()
+    is_missing: bool = False
+    is_name: bool = False
+
+
+class Fitter:
+    """A string with a variable fits wherever some string would, as only the gateway may know its value."""
+
+    def __init__(self, accepted: Accepted) -> None:
+        self._accepted = accepted
+
+    def misfits(self, value: Any, kind: Any = "#", path: KeyPath = (), pattern: str = "") -> list[Misfit]:
+        options = self._accepted.options(kind)
+        tried = [
+            list(self._inside(value, shape, path, pattern))
+            for shape in options
+            if self._is_of_kind(value, shape)
+        ]
+        if not tried:
+            return [Misfit(path, pattern, value, either(word for shape in options for word in _words(shape)))]
+        return min(tried, key=len)  # of a union's options, the one that was most likely meant
+
+    def _is_of_kind(self, value: Any, shape: Shape) -> bool:
+        if "enum" in shape:
+            is_unknown = has_variable(value)
+            return any(type(one) is type(value) and (is_unknown or one == value) for one in shape["enum"])
+        if "type" not in shape:
+            return True
+        if isinstance(value, float) and not math.isfinite(value):
+            return False
+        if shape["type"] == "integer" and isinstance(value, int) and abs(value) > _LARGEST_SAFE_INTEGER:
+            return False
+        return type(value) in _TYPES[shape["type"]][0]
+
+    def _inside(self, value: Any, shape: Shape, path: KeyPath, pattern: str) -> Iterator[Misfit]:
+        if not has_variable(value) and (wanted := _broken_bound(value, shape)):
+            yield Misfit(path, pattern, value, wanted)
+        if shape.get("type") == "array":
+            for at, item in enumerate(value):
+                yield from self.misfits(item, shape["items"], (*path, at), f"{pattern}.*")
+        elif shape.get("type") == "object":
+            yield from self._members(value, shape, path, pattern)
+
+    def _members(self, value: dict[str, Any], shape: Shape, path: KeyPath, pattern: str) -> Iterator[Misfit]:
+        known = shape.get("keys", {})
+        for name in shape.get("required", ()):
+            if name not in value:
+                words = (word for option in self._accepted.options(known[name]) for word in _words(option))
+                yield Misfit((*path, name), pattern, None, either(words), is_missing=True)
+        for name, item in value.items():
+            is_chosen = name not in known and "others" in shape
+            inner = f"{pattern}.{'*' if is_chosen else name}".removeprefix(".")
+            if name in known or is_chosen:
+                yield from self.misfits(item, known.get(name) or shape["others"], (*path, name), inner)
+            else:
+                yield Misfit((*path, name), inner, item, siblings=known)
+            for misfit in self.misfits(name, shape["names"]) if "names" in shape else ():
+                yield Misfit((*path, name), inner, name, misfit.wanted, is_name=True)
+
+
+def _words(shape: Shape) -> list[str]:
+    if "enum" in shape:
+        return [as_typed(one) for one in shape["enum"]]
+    return [_TYPES[shape["type"]][1] if "type" in shape else "any value"]
+
+
+def _broken_bound(value: Any, shape: Shape) -> str | None:
+    value = value.strip() if shape.get("trimmed") else value
+    size = len(value) if isinstance(value, str | list) else value
+    for bound, (holds, wanted) in _BOUNDS.items():
+        if bound in shape and not holds(size, shape[bound]):
+            return wanted.format(shape[bound])
+    if "pattern" in shape and not re.search(shape["pattern"], value, re.ASCII):
+        return f"text that fits {shape['pattern'].removeprefix('(?i)')}"
+    return None
