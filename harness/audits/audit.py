@@ -1,0 +1,199 @@
+"""`audit`, and the `Audit` that it gives."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+
+import pandas as pd
+
+from harness.audits import fitting, tables
+from harness.audits.chats import StoredChats
+from harness.audits.hindsight import hindsight_table, named_candidates
+from harness.audits.origin import Origin
+from harness.audits.period import Moment, Period
+from harness.audits.replaying import Prediction, Replays
+from harness.audits.stored import StoredTurn
+from harness.chats.dataset import Dataset
+from harness.config import Config, ConfigSource
+from harness.files import StrPath
+from harness.memory import collector_paused
+from harness.pipeline.costs import CostModel
+from harness.runs.prices import Prices, check_prices
+from harness.wording import counted
+
+
+def audit(
+    folder: StrPath | None = None,
+    since: Moment | None = None,
+    until: Moment | None = None,
+    *,
+    prices: Prices | None = None,
+    config: ConfigSource | None = None,
+    profile: str | None = None,
+) -> "Audit":
+    """Read what a gateway's bot really did in its groups. Nothing is written, and no model is called.
+
+    Args:
+        folder: The gateway's state folder, or `"sample"` for the bundled one. By default it is found as the
+            gateway finds it, which is usually `~/.openclaw`.
+        since: The first date or time to include, or how long ago that was, such as `"7d"`. Times are in UTC.
+        until: The last date to include, or the time at which to stop.
+        prices: For the turns that the store has no cost for.
+        config: The config to replay with, in place of the folder's own.
+        profile: The release whose rules apply, in place of the one that the folder shows.
+
+    Returns:
+        The `Audit`.
+
+    Example:
+        >>> audit("sample").groups[["subject", "turns", "replies", "silences"]].iloc[0].tolist()
+        ['Family (NO NAN) 🎂', 191, 41, 148]
+    """
+    check_prices(prices)
+    period = Period.of(since, until)
+    with collector_paused():
+        origin = Origin.read(folder, config, profile)
+        return Audit([turn for turn in origin.store.turns if turn.time in period], origin, prices)
+
+
+class Audit:
+    """What a gateway did in its groups. Get one from `audit`. `docs/audit.md` lists the tables' columns.
+
+    Wherever a `chat` is taken, it is a group's id or its subject, and may be left out if there is one group.
+
+    Attributes:
+        turns: A row for each turn in a group, in time order. Its tokens are the model server's own counts.
+        groups: A row for each group, by `chat`, with the dearest first.
+        folder: The state folder that was read.
+        config: The config found there, or None.
+        profile: The name of the profile for the gateway's release.
+    """
+
+    def __init__(self, stored: list[StoredTurn], origin: Origin, given_prices: Prices | None) -> None:
+        self.origin = origin
+        self.given_prices = given_prices
+        self.folder: Path = origin.folder
+        self.config: Config | None = origin.config
+        self.profile: str = origin.profile.name
+        self.turns: pd.DataFrame = tables.turns_table(stored, origin.profile_of, given_prices)
+        self.chats = StoredChats(stored, self.turns, origin.bot_name)
+        self.groups: pd.DataFrame = tables.groups_table(self.turns, self.chats.subjects)
+        self.replays = Replays(self.chats, origin)
+        self._stored = stored
+
+    @property
+    def warnings(self) -> list[str]:
+        """What couldn't be read or isn't known, in sentences."""
+        return self.caveats(with_names=True)
+
+    @cached_property
+    def prices(self) -> Prices | None:
+        """What a million tokens cost on average. If the store has no costs, the prices given, or None."""
+        return fitting.fitted_prices(self._stored) or self.given_prices
+
+    @cached_property
+    def prediction(self) -> Prediction:
+        """Which stored turns the harness predicts, with a config that may have changed since."""
+        return self.replays.prediction(self.turns)
+
+    def days(self, chat: str | None = None) -> pd.DataFrame:
+        """Add up the turns day by day, in UTC.
+
+        Args:
+            chat: One group. By default, all of them together.
+
+        Returns:
+            A row for each day, with the counts, tokens and cost that `groups` has.
+
+        Example:
+            >>> len(audit("sample").days())
+            7
+        """
+        return tables.days_table(self.turns if chat is None else self._turns_in(chat))
+
+    def dataset(self, chat: str | None = None) -> Dataset:
+        """One group's stored messages, to replay. In mention mode most messages were never stored.
+
+        Args:
+            chat: The group.
+
+        Returns:
+            A `Dataset`, with the model's real answers in `reply`.
+
+        Example:
+            >>> audit("sample").dataset("Family (NO NAN) 🎂").messages["reply"][0]
+            'NO_REPLY'
+        """
+        return self.chats.dataset(self.chats.find(chat))
+
+    def hindsight(
+        self, chat: str | None = None, patterns: Mapping[str, Sequence[str]] | Sequence[str] = ()
+    ) -> pd.DataFrame:
+        """What mention mode would have kept, lost and saved of a group's real turns.
+
+        Args:
+            chat: The group. It should have been in always mode, as only then is every message stored.
+            patterns: Other mention patterns to try: a list, each for itself, or lists by name.
+
+        Returns:
+            A row for the config's own patterns and one for each candidate. What is saved is what the turns
+            that wouldn't have happened really cost.
+
+        Example:
+            >>> audit("sample").hindsight("Family (NO NAN) 🎂", ["nov[ai]"])["replies_lost"].tolist()
+            [21, 20]
+        """
+        chat = self.chats.find(chat)
+        unheard = {name: self.replays.unheard(chat, one) for name, one in named_candidates(patterns).items()}
+        return hindsight_table(self._turns_in(chat), unheard)
+
+    def lost_replies(self, chat: str | None = None, patterns: Sequence[str] | None = None) -> pd.DataFrame:
+        """The replies that mention mode would have lost.
+
+        Args:
+            chat: The group.
+            patterns: Mention patterns in place of the config's.
+
+        Returns:
+            Those rows of `turns`.
+
+        Example:
+            >>> set(audit("sample").lost_replies("Family (NO NAN) 🎂")["outcome"])
+            {'replied'}
+        """
+        unheard = self.turns.iloc[self.replays.unheard(self.chats.find(chat), patterns)]
+        return unheard[unheard["outcome"] == "replied"]
+
+    def cost_model(self, chat: str | None = None) -> CostModel:
+        """Fit the estimate of tokens to the measured ones, for forecasts from this gateway's numbers.
+
+        Args:
+            chat: One group. By default, all of them together.
+
+        Returns:
+            A `CostModel`, for `replay`, `write_report` and `AlwaysLab`.
+
+        Example:
+            >>> audit("sample").cost_model().cache_minutes
+            5
+        """
+        chats = list(self.groups.index) if chat is None else [self.chats.find(chat)]
+        turns = {row: self._stored[row] for row in self.turns.index[self.turns["chat"].isin(chats)]}
+        return fitting.fitted_cost_model(turns, lambda model: self.replays.estimated_tokens(chats, model))
+
+    def caveats(self, *, with_names: bool) -> list[str]:
+        """`warnings`, with or without the names of files."""
+        unpriced = sum(turn.lacks_cost for turn in self._stored)
+        uncounted = sum(turn.lacks_tokens for turn in self._stored)
+        return self.origin.caveats(
+            len(self.turns), unpriced, uncounted, self.given_prices, with_names=with_names
+        )
+
+    def _turns_in(self, chat: str) -> pd.DataFrame:
+        return self.turns[self.turns["chat"] == self.chats.find(chat)]
+
+    def __repr__(self) -> str:
+        warnings = f", {counted(len(self.warnings), 'warning')}" if self.warnings else ""
+        return (
+            f"<Audit: {counted(len(self.turns), 'turn')} in {counted(len(self.groups), 'group')}{warnings}>"
+        )

@@ -1,0 +1,54 @@
+"""The stretch of time that an audit covers."""
+
+import re
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time, timedelta
+from typing import Self
+
+from harness.errors import HarnessError
+
+Moment = str | date | datetime
+
+_AGO = re.compile(r"(\d{1,5}) ?(h|hours?|d|days?|w|weeks?)", re.IGNORECASE)
+_DAY = re.compile(r"(\d{4})[-/.](\d{1,2})[-/.](\d{1,2})")
+_HOURS_IN = {"h": 1, "d": 24, "w": 168}
+
+
+@dataclass(frozen=True, slots=True)
+class Period:
+    """From `start` up to, but not including, `end`."""
+
+    start: datetime
+    end: datetime
+
+    @classmethod
+    def of(cls, since: Moment | None, until: Moment | None) -> Self:
+        """A date stands for all of that day, and a time with no offset is in UTC."""
+        start = datetime.min.replace(tzinfo=UTC) if since is None else _moment(since, "since", time.min)
+        end = datetime.max.replace(tzinfo=UTC) if until is None else _moment(until, "until", time.max)
+        if end < start:
+            raise HarnessError(f"since ({since}) is later than until ({until}).")
+        return cls(start, end)
+
+    def __contains__(self, moment: datetime) -> bool:
+        return self.start <= moment < self.end
+
+
+def _moment(given: Moment, what: str, time_of_day: time) -> datetime:
+    try:
+        read = _typed(given.strip()) if isinstance(given, str) else given
+        moment = read if isinstance(read, datetime) else datetime.combine(read, time_of_day)
+    except (ValueError, TypeError, OverflowError):
+        raise HarnessError(
+            f"{what} is {given!r}. Write a date such as 2026-09-14, a time such as 2026-09-14T18:00, "
+            "or how long ago, such as 7d or 12h."
+        ) from None
+    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+def _typed(text: str) -> date:
+    if ago := _AGO.fullmatch(text):
+        return datetime.now(UTC) - timedelta(hours=int(ago[1]) * _HOURS_IN[ago[2][0].lower()])
+    if day := _DAY.fullmatch(text):
+        return date(*map(int, day.groups()))
+    return date.fromisoformat(text) if text.isdigit() else datetime.fromisoformat(text)

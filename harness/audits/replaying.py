@@ -1,0 +1,158 @@
+"""The stored messages, played through the harness with the model's real answers."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import pandas as pd
+
+from harness.audits.chats import Asked, StoredChats
+from harness.audits.origin import Origin
+from harness.channels import CHANNELS
+from harness.chats.dataset import TEXT
+from harness.config import load_config
+from harness.errors import HarnessError
+from harness.messages import Activation
+from harness.pipeline.costs import CostModel
+from harness.pipeline.record import OUTCOME_OF
+from harness.responders.recorded import RecordedResponder
+from harness.runs.replayer import Replayer
+from harness.runs.result import Result
+
+Mode = Literal["always", "mention", "mixed"]
+
+_DIFFERENCES = ["time", "chat", "name", "body", "gateway", "harness", "reason"]
+
+
+@dataclass(frozen=True, eq=False)
+class Prediction:
+    """How well the harness predicts the stored turns.
+
+    Attributes:
+        turns: How many turns a person's message began, in the groups that could be replayed.
+        predicted: In how many of them the harness wakes the same session, to the same outcome.
+        differences: A row for each of the rest, and for each stored message that wakes only the harness:
+            `time`, `chat`, `name`, `body`, the outcome in the `gateway` and the `harness`, and a `reason`.
+        unplayed: For each group that couldn't be replayed, why.
+    """
+
+    turns: int
+    predicted: int
+    differences: pd.DataFrame
+    unplayed: dict[str, str]
+
+    def __repr__(self) -> str:
+        return f"The harness predicts {self.predicted:,} of {self.turns:,} turns."
+
+
+@dataclass(frozen=True)
+class _Part:
+    """The turns of a group that share an account and what `/activation` last set."""
+
+    turn_at: dict[int, Asked]
+    activation: Activation | None
+    replayer: Replayer
+    result: Result
+
+
+class Replays:
+    """Plays each group once, when it is first asked about."""
+
+    def __init__(self, chats: StoredChats, origin: Origin) -> None:
+        self._chats = chats
+        self._origin = origin
+        self._played: dict[str, list[_Part] | HarnessError] = {}
+
+    def prediction(self, turns: pd.DataFrame) -> Prediction:
+        outcomes = turns["outcome"].tolist()
+        parts = [part for chat in self._chats.groups for part in self._parts_if_any(chat)]
+        rows = [row for part in parts for row in _differences(part, outcomes)]
+        types = {name: "datetime64[us, UTC]" if name == "time" else TEXT for name in _DIFFERENCES}
+        differences = pd.DataFrame(rows, columns=_DIFFERENCES).astype(types)
+        total = sum(len(part.turn_at) for part in parts)
+        return Prediction(
+            total,
+            total - int((differences["gateway"] != "stored").sum()),
+            differences.sort_values("time", kind="stable", ignore_index=True),
+            {chat: str(error) for chat, error in self._played.items() if isinstance(error, HarnessError)},
+        )
+
+    def results(self) -> list[Result]:
+        return [part.result for chat in self._chats.groups for part in self._parts_if_any(chat)]
+
+    def mode(self, chat: str) -> Mode | None:
+        """By the config and `/activation` as they stand now. The topics of one group can differ."""
+        parts = self._parts_if_any(chat)
+        modes = {mode for part in parts for mode in part.result.record.activations if mode}
+        return "mixed" if len(modes) > 1 else next(iter(modes), None)
+
+    def unheard(self, chat: str, patterns: Sequence[str] | None) -> list[int]:
+        """The rows of the turns that mention mode wouldn't have had, with these or the config's patterns."""
+        rows = []
+        for part in self._parts(chat):
+            result = part.replayer.play(RecordedResponder(), mention_patterns=patterns, activation="mention")
+            rows += [
+                each.row
+                for seq, each in part.turn_at.items()
+                if result.record.reasons[seq] == "not_mentioned"
+            ]
+        return sorted(rows)
+
+    def estimated_tokens(self, chats: Iterable[str], model: CostModel) -> Iterator[tuple[int, int]]:
+        """The row of each turn that wakes the harness, and the input tokens that `model` gives it."""
+        for part in (part for chat in chats for part in self._parts_if_any(chat)):
+            first = part.replayer
+            replayer = Replayer(
+                first.dataset, first.config, first.profile.name, cost_model=model, progress=False
+            )
+            # Where every stored message was a turn, each is made one, whatever the config says today.
+            activation = "always" if len(part.turn_at) == len(first.dataset) else part.activation
+            for turn in replayer.play(RecordedResponder(), activation=activation).record.turns:
+                if turn.seq in part.turn_at:
+                    yield part.turn_at[turn.seq].row, turn.usage.estimated_input_tokens
+
+    def _parts_if_any(self, chat: str) -> list[_Part]:
+        try:
+            return self._parts(chat)
+        except HarnessError:
+            return []
+
+    def _parts(self, chat: str) -> list[_Part]:
+        if chat not in self._played:
+            try:
+                self._played[chat] = list(self._play(chat))
+            except HarnessError as error:
+                self._played[chat] = error
+        if isinstance(played := self._played[chat], HarnessError):
+            raise played
+        return played
+
+    def _play(self, chat: str) -> Iterator[_Part]:
+        config, channel = self._origin.config, self._chats.channels[chat]
+        if config is None:
+            raise HarnessError("There is no config to replay with. Give config= or --config.")
+        if channel not in CHANNELS:
+            raise HarnessError(f"The channel {channel} is not modelled.")
+        together = defaultdict(list)
+        for each in self._chats.asked[chat]:
+            together[each.place.account, each.place.activation].append(each)
+        for (account, activation), turns in together.items():
+            dataset, seqs = self._chats.numbered_dataset(chat, turns)
+            played = config if account in (None, "default") else load_config(config, account=account)
+            replayer = Replayer(dataset, played, self._origin.profile.name, progress=False)
+            result = replayer.play(RecordedResponder(), activation=activation)
+            yield _Part(dict(zip(seqs, turns, strict=True)), activation, replayer, result)
+
+
+def _differences(part: _Part, outcomes: Sequence[str]) -> Iterator[tuple[Any, ...]]:
+    record, turn_at = part.result.record, part.result.turn_at
+    for seq, message in enumerate(part.result.dataset.records):
+        stored, reason = part.turn_at.get(seq), record.reasons[seq]
+        ours = "no_answer" if reason == "no_answer" else OUTCOME_OF[reason]
+        theirs = outcomes[stored.row] if stored else "stored"
+        shown = (message.time, message.chat, message.name, message.text, theirs, ours)
+        if ours != theirs and (stored or seq in turn_at):
+            yield (*shown, reason)
+        elif stored and record.session_key(turn_at[seq], message).lower() != stored.place.session_key.lower():
+            yield (*shown, "other_session")

@@ -1,0 +1,127 @@
+"""The measured figures: a row for each turn, for each group and for each day. Unknown is null, never 0."""
+
+from collections.abc import Callable, Sequence
+from operator import attrgetter
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from harness.analysis.activation import worst_hour
+from harness.analysis.posted import announces_silence
+from harness.audits.stored import StoredTurn
+from harness.chats.dataset import TEXT
+from harness.pipeline.silence import shows_token, text_to_send
+from harness.profiles import Profile
+from harness.runs.prices import Prices
+
+DAYS_IN_A_MONTH = 30
+OUTCOMES = {"replied": "replies", "silent": "silences", "no_answer": "no_answers", "command": "commands"}
+
+_TOKENS = ["input_tokens", "cached_tokens", "output_tokens"]
+_CALLS = ["model_calls", "tool_calls", "failed_calls", "repeated_calls", "compactions"]
+_PER_DAY = ["turns", "replies", "silences", "input_tokens", "output_tokens", "cost"]
+_MAY_BE_UNKNOWN = [*_TOKENS, "cost", "silence_cost"]
+
+
+def turns_table(
+    turns: Sequence[StoredTurn], profile_of: Callable[[StoredTurn], Profile], prices: Prices | None
+) -> pd.DataFrame:
+    def column(path: str, dtype: Any = TEXT) -> "pd.Series[Any]":
+        return pd.Series(list(map(attrgetter(path), turns)), dtype=dtype)
+
+    answers = [_answer(turn, profile_of(turn)) for turn in turns]
+    output, reply, outcome, leak, announces = zip(*answers, strict=True) if answers else [()] * 5
+    is_uncounted = column("lacks_tokens", bool) & (column("input_tokens", "int64") == 0)
+    table = pd.DataFrame(
+        {
+            "time": column("time", "datetime64[us, UTC]"),
+            **{name: column(f"place.{name}") for name in ("session_key", "channel", "chat")},
+            **{name: column(f"prompt.{name}") for name in ("sender", "name", "body")},
+            "output": pd.Series(output, dtype=TEXT),
+            "outcome": pd.Series(outcome, dtype=TEXT),
+            "leak": pd.Series(leak, dtype=bool),
+            "model": column("model"),
+            "model_calls": column("model_calls", "int64"),
+            **{name: column(name, "Int64").mask(is_uncounted) for name in _TOKENS},
+            "cost": column("cost", "float64"),
+            "thread": column("place.thread"),
+            "cause": column("prompt.cause"),
+            "reply": pd.Series(reply, dtype=TEXT),
+            "announces_silence": pd.Series(announces, dtype=bool),
+            **{name: column(name, "int64") for name in _CALLS[1:]},
+            "error": column("error"),
+        }
+    )
+    unpriced = column("lacks_cost", bool) & (table["cost"] == 0)
+    read, cached, written = (table[name].astype("float64") for name in _TOKENS)
+    table["cost"] = table["cost"].mask(
+        unpriced, prices.of(read - cached, cached, written) if prices else np.nan
+    )
+    return table
+
+
+def _answer(turn: StoredTurn, profile: Profile) -> tuple[str | None, str | None, str, bool, bool]:
+    """A turn's `output`, `reply`, `outcome`, `leak` and `announces_silence`."""
+    spoken = [(text, text) for text in turn.posted if not text or text_to_send(text, profile)]
+    spoken += [(text, sent) for text in turn.texts if (sent := text_to_send(text, profile))]
+    if spoken:
+        output, reply = spoken[0] if len(spoken) == 1 else map("\n".join, zip(*spoken, strict=True))
+        leak = shows_token(output)
+        outcome = "command" if turn.prompt.cause == "command" else "replied"
+        return output, reply, outcome, leak, not leak and announces_silence(reply)
+    outcome = "command" if turn.prompt.cause == "command" else "silent" if turn.texts else "no_answer"
+    return turn.texts[-1] if turn.texts else None, None, outcome, False, False
+
+
+def groups_table(turns: pd.DataFrame, subjects: dict[str, str | None]) -> pd.DataFrame:
+    """A group's days run from its first turn to the last turn of any group."""
+    by_chat = turns.groupby("chat", sort=False)
+    table = _summed(turns, turns["chat"])
+    table.insert(0, "channel", by_chat["channel"].first())
+    table.insert(1, "subject", pd.Series(subjects, dtype=TEXT))
+    dates = turns["time"].dt.normalize()
+    first = dates.groupby(turns["chat"]).min()
+    table.insert(2, "days", (dates.max() - first).dt.days + 1 if len(turns) else 0)
+    posts = turns[turns["reply"].notna()].groupby("chat")["time"]
+    hours = {chat: worst_hour(times.dt.to_pydatetime()) for chat, times in posts}
+    worst = [hours.get(chat, (0, None)) for chat in table.index]
+    table["worst_hour_posts"] = np.array([count for count, _ in worst], dtype="int64")
+    table["worst_hour"] = pd.Series([start for _, start in worst], table.index, "datetime64[us, UTC]")
+    table["silence_share"] = table["silence_cost"] / table["cost"]
+    for name in _PER_DAY:
+        table[f"{name}_per_day"] = table[name].astype("float64") / table["days"]
+    for name in ("input_tokens", "output_tokens", "cost"):
+        table[f"{name}_per_month"] = table[f"{name}_per_day"] * DAYS_IN_A_MONTH
+    return table.sort_values(["cost", "turns"], ascending=False, kind="stable")
+
+
+def days_table(turns: pd.DataFrame) -> pd.DataFrame:
+    """Every day from the first turn to the last, quiet ones too."""
+    table = _summed(turns, turns["time"].dt.normalize().rename("day"))
+    if turns.empty:
+        return table
+    return table.reindex(pd.date_range(table.index.min(), table.index.max(), name="day"), fill_value=0)
+
+
+def _summed(turns: pd.DataFrame, by: "pd.Series[Any]") -> pd.DataFrame:
+    outcome, cost = turns["outcome"], turns["cost"]
+    parts = pd.DataFrame(
+        {
+            "turns": pd.Series(1, index=turns.index, dtype="int64"),
+            **{plural: outcome == name for name, plural in OUTCOMES.items()},
+            "leaks": turns["leak"],
+            "announced_silences": turns["announces_silence"],
+            **{name: turns[name] for name in (*_CALLS, *_TOKENS)},
+            "cost": cost,
+            "silence_cost": cost.where((outcome == "silent") | cost.isna(), 0),
+            "unpriced_turns": cost.isna(),
+        }
+    )
+    table = parts.groupby(by, sort=False).sum()
+    # A failed call is known to be free, which says nothing of the calls that have no figure.
+    is_missing = parts[_MAY_BE_UNKNOWN].isna().groupby(by, sort=False).any()
+    for name in _TOKENS:
+        table[name] = table[name].mask(is_missing[name] & (table["input_tokens"].fillna(0) == 0))
+    table.loc[is_missing["cost"] & (table["cost"] == 0), ["cost", "silence_cost"]] = np.nan
+    return table

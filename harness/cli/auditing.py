@@ -1,0 +1,64 @@
+"""`audit`: what a running gateway really did."""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+from harness.cli.analysing import PriceFlags
+from harness.cli.app import command
+from harness.cli.flags import ConfigFile, Profile
+from harness.cli.terminal import say, show_table
+
+_WHEN = "A date, a time in UTC, or how long ago, such as 7d."
+
+
+@command("audit")
+def audit(
+    prices: PriceFlags,
+    folder: Annotated[
+        str | None,
+        Argument(metavar="[FOLDER]", help="The gateway's state folder, or 'sample'. Default: ~/.openclaw."),
+    ] = None,
+    since: Annotated[str | None, Option(metavar="WHEN", help=_WHEN)] = None,
+    until: Annotated[str | None, Option(metavar="WHEN", help="The same. A date is included.")] = None,
+    out: Annotated[str | None, Option(metavar="FILE", help="Also write a report, as .html or .md.")] = None,
+    no_text: Annotated[bool, Option("--no-text", help="Leave out chat text, names and numbers.")] = False,
+    pattern: Annotated[
+        list[str] | None,
+        Option(metavar="REGEX", help="A mention pattern to try in hindsight. Can be repeated."),
+    ] = None,
+    config: ConfigFile = None,
+    profile: Profile = None,
+) -> None:
+    """Find out how noisy and how dear the bot has really been.
+
+    It only reads the gateway's folder, and calls no model.
+    """
+    from harness.audits.audit import audit
+    from harness.views.auditing.findings import Findings
+    from harness.views.auditing.replayed import Replayed
+
+    audited = audit(folder, since, until, prices=prices.build(), config=config, profile=profile)
+    findings = Findings(audited, shows_text=not no_text, patterns=pattern or ())
+    replayed = Replayed(findings)
+    if out is not None:
+        from harness.views.auditing.report import outside, write_findings
+
+        write_findings(findings, replayed, outside(audited.folder, out))
+    for caveat in findings.caveats():
+        say(f"Note: {caveat}")
+    say("\n".join(findings.overall()))
+    if not findings.groups:
+        return
+    table = findings.table()
+    say("")
+    show_table(table.titles, [list(map(str, row)) for row in table.rows])
+    for chat in findings.first_groups:
+        _section(findings.names[chat], [*findings.of_group(chat), *replayed.of_group(chat)])
+    _section("A check of the harness", list(replayed.check()))
+    say(f"\nWrote {out}." if out else "\nFor plots and examples, add --out audit.html.")
+
+
+def _section(title: str, findings: list[str]) -> None:
+    if findings:
+        say("\n".join([f"\n{title}", *(f"- {finding}" for finding in findings)]))
