@@ -7,35 +7,54 @@ from typing import Any
 
 import pandas as pd
 
+from harness.analysis.comparing import Chats, Row, compare, replayers_for
 from harness.chats.loading import DatasetSource
 from harness.config import ConfigSource
 from harness.errors import HarnessError
 from harness.patterns import Pattern, whole_word
-from harness.progress import with_progress
-from harness.runs.frames import described, table_of, wake_columns
+from harness.runs.frames import described, wake_columns
 from harness.runs.replayer import Replayer
 from harness.runs.result import Result
+from harness.runs.score import pooled
 from harness.runs.scores import Score, possibly_quoted, score_wakes
 
 Candidates = Mapping[str, Sequence[str]] | Sequence[str]
 
 
 def compare_patterns(
-    dataset: DatasetSource, config: ConfigSource | None, candidates: Candidates, profile: str | None = None
+    dataset: Chats, config: ConfigSource | None, candidates: Candidates, profile: str | None = None
 ) -> pd.DataFrame:
-    """Replay with each named list of patterns, and score its wakes against `addressed`.
+    """Replay in `mention` mode with each list of patterns, and score its wakes against `addressed`.
 
-    `wakes` counts every message; `right`, `false` and `missed` count labelled ones. `blocked` is the part of
-    `missed` that no pattern could catch, and `ignored` counts patterns that the gateway would not use.
+    Args:
+        dataset: A chat, or a list or dict of chats.
+        config: The gateway's config. With None, anyone may wake the bot.
+        candidates: Lists of patterns by name, or a list of single patterns.
+        profile: The gateway to model. By default the config chooses.
+
+    Returns:
+        A row for each candidate. `wakes` counts every message, while `right`, `false` and `missed` count the
+        labelled ones, and are null without labels. `blocked` is the part of `missed` that no pattern could
+        catch, and `ignored` counts the patterns that the gateway would not use. With several chats, there are
+        rows for each chat and for `all`.
+
+    Example:
+        >>> table = compare_patterns("family", "family", {"name": ["nova"], "nickname too": ["nov[ai]"]})
+        >>> table["missed"].idxmin()
+        'nickname too'
     """
     named = candidates if isinstance(candidates, Mapping) else {pattern: [pattern] for pattern in candidates}
     if not named or isinstance(candidates, str):
         raise HarnessError('Give candidates by name, like {"name": ["nova"]}, or as a list of patterns.')
-    replayer, rows = Replayer(dataset, config, profile).in_mention_mode(), {}
-    for name, patterns in with_progress(named.items(), "Comparing patterns"):
-        result = replayer.play(mention_patterns=patterns)
-        rows[name] = pattern_row(result, score_wakes(result))
-    return table_of(rows, "candidate", result)
+
+    def row(results: Sequence[Result]) -> Row:
+        score = pooled([score_wakes(each) for each in results])
+        return pattern_row(results[0], score) | {"wakes": sum(len(each.record.turns) for each in results)}
+
+    replayers = replayers_for(dataset, lambda chat: Replayer(chat, config, profile).in_mention_mode())
+    return compare(
+        replayers, list(named), lambda each, name: each.play(mention_patterns=named[name]), row, "candidate"
+    )
 
 
 def pattern_row(result: Result, score: Score) -> dict[str, Any]:
@@ -75,7 +94,21 @@ def in_mention_mode(replayer: Replayer) -> Replayer:
 def ping_contributions(
     dataset: DatasetSource, config: ConfigSource | None = None, profile: str | None = None
 ) -> pd.DataFrame:
-    """For each pattern and each other kind of ping: its wakes, and those that nothing else would catch."""
+    """What each pattern and each other kind of ping adds, in `mention` mode.
+
+    Args:
+        dataset: A chat, or anything that `load_dataset` takes.
+        config: The gateway's config. Without one, anyone may wake the bot by its name.
+        profile: The gateway to model. By default the config chooses.
+
+    Returns:
+        A row for each, with its `wakes`, and `alone` for those that nothing else would catch. `alone_right`
+        and `alone_false` count the labelled ones among those, and are null without labels.
+
+    Example:
+        >>> ping_contributions("family", "family")["kind"].unique().tolist()
+        ['pattern', 'tap', 'number', 'quote']
+    """
     replayer = Replayer(dataset, config, profile).in_mention_mode()
     result = replayer.play()
     return contributions(replayer, result, score_wakes(result))

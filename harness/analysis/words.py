@@ -30,7 +30,20 @@ _LONGEST_WORD = 40
 def matched_words(
     dataset: DatasetSource, config: ConfigSource | None = None, profile: str | None = None
 ) -> pd.DataFrame:
-    """Each pattern's wakes, grouped by the whole word that it matched. Needs no labels."""
+    """Each pattern's wakes, grouped by the whole word that it matched. Needs no labels.
+
+    Args:
+        dataset: A chat, or anything that `load_dataset` takes.
+        config: The gateway's config, which is played in `mention` mode.
+        profile: The gateway to model. By default the config chooses.
+
+    Returns:
+        A row for each `pattern` and `word`, with its `wakes`, commonest first.
+
+    Example:
+        >>> matched_words("family", "family")["word"].iloc[0]
+        'nova'
+    """
     replayer = Replayer(dataset, config, profile).in_mention_mode()
     return matched_words_in(replayer, replayer.play())
 
@@ -38,7 +51,20 @@ def matched_words(
 def near_spellings(
     dataset: DatasetSource, config: ConfigSource | None = None, profile: str | None = None
 ) -> pd.DataFrame:
-    """Words like the bot's name, in messages that did not wake it. Needs no labels."""
+    """Words like the bot's name, in messages that did not wake it. Needs no labels.
+
+    Args:
+        dataset: A chat, or anything that `load_dataset` takes.
+        config: The gateway's config, which is played in `mention` mode.
+        profile: The gateway to model. By default the config chooses.
+
+    Returns:
+        A row for each `word`, with how many `messages` hold it and the id of an `example`, commonest first.
+
+    Example:
+        >>> near_spellings("family", "family")["word"].iloc[0]
+        'novi'
+    """
     replayer = Replayer(dataset, config, profile).in_mention_mode()
     return near_spellings_in(replayer, replayer.play())
 

@@ -6,9 +6,15 @@ from collections.abc import Iterator
 from harness.chats.labels.sample import UNSAMPLED
 from harness.pipeline.record import BLOCKED
 from harness.responders.recorded import RecordedResponder
+from harness.runs.asking import posts_stand_for_replies
 from harness.runs.explain import why_at
 from harness.runs.result import Caveat, Result
 from harness.wording import counted, listed
+
+_ONLY_LABELLED = (
+    "The responder was asked about labelled turns only, once each, and replies and costs count only those. "
+    "The other turns took the chat's recorded replies or the bot's own posts, or else were silent."
+)
 
 
 def caveats(result: Result) -> list[Caveat]:
@@ -87,7 +93,16 @@ def _about_labels(result: Result) -> Iterator[Caveat]:
 def _about_answers(result: Result) -> Iterator[Caveat]:
     turns, messages = result.record.turns, result.dataset.records
     is_recorded = result.responder == RecordedResponder.name
-    if is_recorded and (lacking := sum(messages[turn.seq].reply is None for turn in turns)):
+    if result.only_labelled:
+        yield Caveat.plain("answers", _ONLY_LABELLED)
+    if is_recorded and posts_stand_for_replies(result.dataset):
+        posts = counted(int(result.dataset.column("by_agent").sum()), "post")
+        text = (
+            f"The chat has no recorded replies, so the bot's own {posts} stand for them. A post is taken to "
+            "answer the last ping before it, or else the last message. It counts only if that woke the bot."
+        )
+        yield Caveat.plain("answers", text)
+    elif is_recorded and (lacking := sum(messages[turn.seq].reply is None for turn in turns)):
         text = f"{counted(lacking, 'turn')} had no recorded reply, and took NO_REPLY in its place."
         yield Caveat.plain("answers", text)
     if failed := int(result.has_reason("no_answer").sum()):

@@ -60,10 +60,31 @@ def forecast(
     activation: Activation | None = None,
     sample_days: int | None = None,
     seed: int = 0,
+    only_labelled: bool = False,
 ) -> Forecast:
-    """How many calls and tokens a replay would need, beyond the cached answers. No request is made."""
-    replayer = Replayer(dataset, config, profile, sampling=Sampling(sample_days, seed))
-    return forecast_for(replayer, responder, activation)
+    """How many calls and tokens a replay would need, beyond the cached answers. No request is made.
+
+    Args:
+        dataset: A chat, or anything that `load_dataset` takes.
+        config: The gateway's config. Without one, anyone may wake the bot by its name.
+        responder: The model that would be asked.
+        profile: The gateway to model. By default the config chooses.
+        activation: `mention` or `always`, in place of the config's mode.
+        sample_days: Play only this many chat-days, each as a new session.
+        seed: Decides which chat-days are drawn.
+        only_labelled: Ask about labelled turns alone.
+
+    Returns:
+        A `Forecast`, which prints as a sentence. It has `fewest_calls`, `most_calls`, `fewest_input_tokens`,
+        `most_input_tokens` and `cached_answers`.
+
+    Example:
+        >>> model = ChatModelResponder(base_url="http://localhost:8080/v1", model="small", cache=False)
+        >>> forecast("family", "family", responder=model, sample_days=2).most_calls < 100
+        True
+    """
+    sampling = Sampling(sample_days, seed, only_labelled=only_labelled)
+    return forecast_for(Replayer(dataset, config, profile, sampling=sampling), responder, activation)
 
 
 def forecast_for(

@@ -5,7 +5,9 @@ chat-days for that, the interval is Wilson's.
 """
 
 import math
+from collections.abc import Sequence
 from functools import lru_cache
+from itertools import accumulate
 
 import numpy as np
 from numpy.typing import NDArray
@@ -38,6 +40,12 @@ def share(hits: Floats, misses: Floats, days: NDArray[np.intp]) -> Figure:
     if np.ptp(weights[weights > 0]):  # nor can it see what a few heavy labels leave in doubt
         ends += low, high
     return Figure.estimate(value, min(ends), max(ends), "share", "chat-days")
+
+
+def pooled_days(chats: Sequence[NDArray[np.intp]]) -> NDArray[np.intp]:
+    """The chat-days of several chats in a row, numbered so that no two chats share one."""
+    starts = accumulate((int(days.max(initial=0)) + 1 for days in chats), initial=0)
+    return np.concatenate(list(map(np.add, chats, starts)))
 
 
 def effective_size(weights: Floats) -> float:

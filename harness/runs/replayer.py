@@ -23,10 +23,11 @@ from harness.progress import with_progress
 from harness.responders.baseline import BaselineResponder
 from harness.responders.recorded import RecordedResponder
 from harness.runs.admitted import admission_caveats
+from harness.runs.asking import as_it_happened, only_about
 from harness.runs.assumptions import assume_bot, assume_group
 from harness.runs.caveats import caveat_lines
 from harness.runs.days import EVERY_TURN, Sampling, play_days, sample_of_days, split_by_day
-from harness.runs.result import Caveat, Result
+from harness.runs.result import Caveat, Result, has_label
 from harness.runs.run import Run
 from harness.wording import kind_of
 
@@ -53,16 +54,31 @@ def replay(
     sample_days: int | None = None,
     seed: int = 0,
     parallel: int = 1,
+    only_labelled: bool = False,
 ) -> Run:
     """Feed a chat through the gateway's group pipeline, and record what it does with each message.
 
-    Without a config, anyone may wake the bot by its name. Without a profile, the config's
-    `meta.lastTouchedVersion` chooses one. Without a responder, `BaselineResponder` stands in for a model.
+    Args:
+        dataset: A chat, or anything that `load_dataset` takes.
+        config: The gateway's config. Without one, anyone may wake the bot by its name.
+        profile: The gateway to model. By default the config's `meta.lastTouchedVersion` chooses.
+        responder: What answers each turn. By default `BaselineResponder` stands in for a model.
+        cost_model: The sizes behind the estimate of tokens.
+        progress: Whether to show a progress bar. By default one shows for a slow run that someone watches.
+        sample_days: Play only this many chat-days, each as a new session.
+        seed: Decides which chat-days are drawn.
+        parallel: How many of the sampled days call the responder at once, from threads.
+        only_labelled: Ask the responder about labelled turns alone, once each. The other turns take the
+            chat's recorded reply or the bot's own post, or else are silent.
 
-    With `sample_days`, only that many chat-days are played, drawn by `seed`. Each starts as a new session,
-    and up to `parallel` of them call the responder at once, from threads.
+    Returns:
+        A `Run`, with a decision for each message.
+
+    Example:
+        >>> replay("family", "family").decisions["outcome"].value_counts().idxmax()
+        'stored'
     """
-    sampling = Sampling(sample_days, seed, parallel)
+    sampling = Sampling(sample_days, seed, parallel, only_labelled)
     replayer = Replayer(dataset, config, profile, cost_model=cost_model, progress=progress, sampling=sampling)
     return replayer.run(responder)
 
@@ -209,10 +225,11 @@ class Replayer:
         is_ours = isinstance(responder, BaselineResponder | RecordedResponder)
         with collector_paused() if is_ours else nullcontext():
             record = prepared.new_record(settings)
+            answer = self._answerer(responder, record)
             commands = prepared.commands(settings, hold_activation=changes.get("activation") is not None)
 
             def play_anew(into: Record, arrivals: Iterable[Arrival]) -> None:
-                gateway = Gateway(prepared.intake, settings, commands, responder, self.cost_model, into)
+                gateway = Gateway(prepared.intake, settings, commands, answer, self.cost_model, into)
                 gateway.play(arrivals)
                 gateway.close()
 
@@ -223,7 +240,16 @@ class Replayer:
                 play_anew(record, with_progress(self.arrivals, "Replaying", show=self._progress))
             record.turns.sort(key=attrgetter("seq"))
         is_stand_in = isinstance(responder, BaselineResponder)
-        return Result(self.dataset, settings, record, name, is_stand_in, self.is_sample, self._caveats)
+        how = (is_stand_in, self.is_sample, self._caveats, self.sampling.only_labelled)
+        return Result(self.dataset, settings, record, name, *how)
+
+    def _answerer(self, responder: Responder, record: Record) -> Responder:
+        if isinstance(responder, RecordedResponder):
+            return as_it_happened(self.dataset, record.pings)
+        if self.sampling.only_labelled:
+            others = as_it_happened(self.dataset, record.pings)
+            return only_about(has_label(self.dataset, record), responder, others)
+        return responder
 
     def warnings(self, result: Result) -> list[str]:
         return caveat_lines(result)

@@ -99,7 +99,9 @@ class Result:
 
 
 def has_label(dataset: Dataset, record: Record) -> NDArray[np.bool_]:
-    """For each message, whether it or a part of its batch is labelled."""
-    found = np.array(dataset.column("should_reply").notna() | dataset.column("addressed").notna())
+    """For each message, whether it or a part of its batch has `should_reply`, or `addressed` if none does."""
+    found = np.array(dataset.column("should_reply").notna())
+    if not found.any():
+        found = np.array(dataset.column("addressed").notna())
     found[[last for part, last in record.merged_into.items() if found[part]]] = True
     return found

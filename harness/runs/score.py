@@ -150,6 +150,8 @@ class Score:
 
 def pooled(scores: Sequence[Score]) -> Score:
     """One score for several chats, as if each followed the last. Each keeps its own days and strata."""
+    if len(scores) == 1:
+        return scores[0]
     designs = [score.design or Design([None], np.ones(1)) for score in scores]
     is_sample = any(each.design for each in scores) and all(
         each.design or not each.unlabelled for each in scores

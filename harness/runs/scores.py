@@ -3,6 +3,7 @@
 from typing import Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
 from harness.chats.dataset import Dataset
 from harness.pipeline.record import BLOCKED, Reason
@@ -29,13 +30,19 @@ def score_replies(result: Result, replied: Flags | None = None) -> Score:
     return _score(result, "should_reply", replied, result.has_reason(*_UNSCORED, "no_answer"))
 
 
-def _score(result: Result, label: Label, acted: Flags, is_unscored: Flags) -> Score:
-    dataset = result.dataset
-    own_labels = dataset.column(label).to_numpy(dtype=np.int8, na_value=-1)
-    source = np.arange(len(dataset))  # of each message's label
+def labels_of(result: Result, label: Label) -> tuple[NDArray[np.int8], NDArray[np.intp]]:
+    """Each message's own label as 1, 0 or -1 for none, and the `seq` of the label that it is scored by."""
+    own_labels = result.dataset.column(label).to_numpy(dtype=np.int8, na_value=-1)
+    source = np.arange(len(result.dataset))
     for part, last in result.record.merged_into.items():
         if own_labels[part] > own_labels[source[last]]:  # yes outranks no, and no outranks unknown
             source[last] = part
+    return own_labels, source
+
+
+def _score(result: Result, label: Label, acted: Flags, is_unscored: Flags) -> Score:
+    dataset = result.dataset
+    own_labels, source = labels_of(result, label)
     labels, is_scored = own_labels[source], ~is_unscored & ~result.has_outcome("command")
     seqs = np.flatnonzero(is_scored & (labels >= 0))
     is_open = is_scored & (labels < 0) & ~result.has_reason(*_NEEDS_NO_LABEL)
