@@ -28,7 +28,7 @@ def caveats(result: Result) -> list[Caveat]:
         *_about_labels(result),
         *(
             Caveat("config", text, "The config has a key that is misspelt or not modelled.")
-            for text in config.warnings
+            for text in config.warnings_on(dataset.channel)
         ),
         *(
             Caveat("import", text, "Reading the chat or its labels gave a warning.")

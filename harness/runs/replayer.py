@@ -7,8 +7,10 @@ from operator import attrgetter
 from typing import Any, Self, TypedDict, Unpack
 
 from harness.channels.arrival import Arrival, PingRoute
+from harness.channels.scope import scope_of
 from harness.chats.loading import DatasetSource, load_dataset
 from harness.config import Config, ConfigSource, Settings, load_config
+from harness.config.patches import Patch
 from harness.errors import ResponderError
 from harness.memory import collector_paused
 from harness.messages import Activation
@@ -33,13 +35,13 @@ from harness.wording import kind_of
 
 _ASKED_IN_MENTION_MODE = Caveat.plain(
     "mode",
-    "The config has this chat in always mode, where patterns and the history limit decide nothing. "
-    "Figures about them are for mention mode.",
+    "The config has this chat, or a part of it, in always mode, where patterns and the history limit decide "
+    "nothing. Figures about them are for mention mode.",
 )
 _IDLE_IN_ALWAYS_MODE = (
-    "This chat stays in always mode, so these keys matter only once requireMention is true."
+    "Where this chat is in always mode, these keys matter only once requireMention is true."
 )
-_LEAVES_ALWAYS_MODE = "This also takes the chat out of always mode, as the figures are for mention mode."
+_LEAVES_ALWAYS_MODE = "This also puts the whole chat in mention mode, which the figures are for."
 _OPENS_THE_GROUPS = 'With no config given, every member was heard. That is what groupPolicy "open" allows.'
 
 
@@ -121,6 +123,7 @@ class Replayer:
         self.cost_model = cost_model or CostModel()
         self.sampling = sampling
         self.is_sample = sampling.days is not None
+        self._release = profile
         self._progress = progress
         self._assumed: Changes = {}
         with collector_paused():
@@ -130,8 +133,10 @@ class Replayer:
                 self.dataset = sample_of_days(self.dataset, sampling.days, sampling.seed)
             messages = with_progress(self.dataset.records, "Admitting", show=progress and None)
             self._prepared = PreparedChat(messages, self.dataset.header, self.settings, self._group_ids)
+            intake = self._prepared.intake
+            self._scope = scope_of(intake.channel, intake.groups())
             self._caveats = (
-                *admission_caveats(self.dataset, self.settings, self._prepared.intake, self._group_ids),
+                *admission_caveats(self.dataset, self.settings, intake, self._group_ids),
                 *(
                     Caveat("import", text, "The chat is taken to be the config's one group.")
                     for text in guesses
@@ -196,25 +201,30 @@ class Replayer:
 
     def changed(self, **changes: Unpack[Changes]) -> Config:
         """The config that `play` plays with these changes."""
-        return self.config.replace(**self._edits({**self._assumed, **_given(changes)}))
+        return self.config.replace(scope=self._scope, **{**self._assumed, **_given(changes)})
 
     def snippet(self, **changes: Unpack[Changes]) -> str:
         """The JSON5 to merge into the user's config for these changes, and for no others."""
-        edits, notes = self._edits(_given(changes)), []
+        edits, notes = self._advice(changes)
+        return str(Patch(self.config.snippet(self._release, **edits)).commented(notes))
+
+    def patch(self, **changes: Unpack[Changes]) -> Patch:
+        """The same, for the gateway's own command line to apply."""
+        edits, notes = self._advice(changes)
+        return self.config.patch(self._release, **edits).commented(notes)
+
+    def _advice(self, changes: Changes) -> tuple[dict[str, Any], list[str]]:
+        edits, notes = _given(changes), []
         if self.assumes_mention_mode:
             notes.append(
                 _LEAVES_ALWAYS_MODE if edits.get("activation") == "mention" else _IDLE_IN_ALWAYS_MODE
             )
-        if not self.has_config:
-            name = self.dataset.header.bot.name
-            edits = {"group_policy": "open", "mention_patterns": [whole_word(name)] if name else None} | edits
-            notes.append(_OPENS_THE_GROUPS)
-        return "".join(f"// {note}\n" for note in notes) + self.config.snippet(self.profile.name, **edits)
-
-    def _edits(self, changes: Mapping[str, Any]) -> dict[str, Any]:
-        return {name: value for name, value in changes.items() if name != "agent"} | {
-            "channel": self.dataset.channel
-        }
+        if self.has_config:
+            return edits | {"scope": self._scope}, notes
+        # The user's own config is unknown, so nothing is left out for holding already.
+        name = self.dataset.header.bot.name
+        played = {"group_policy": "open", "mention_patterns": [whole_word(name)] if name else None}
+        return played | edits | {"channel": self.dataset.channel}, [*notes, _OPENS_THE_GROUPS]
 
     def play(self, responder: Responder | None = None, **changes: Unpack[Changes]) -> Result:
         """Replay with these values replaced. A given `activation` holds against `/activation` too."""
