@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from operator import itemgetter
 
-from harness.analysis.activation import worst_hour
+from harness.analysis.replies import worst_hour
 from harness.chats.dataset import Dataset
 from harness.messages import Message
 from harness.pipeline.silence import shows_token

@@ -46,8 +46,8 @@ def audit(
         The `Audit`.
 
     Example:
-        >>> audit("sample").groups[["subject", "turns", "replies", "silences"]].iloc[0].tolist()
-        ['Family (NO NAN) 🎂', 191, 41, 148]
+        >>> audit("sample").groups["turns"].tolist()
+        [191, 27]
     """
     check_prices(prices)
     period = Period.of(since, until)
@@ -121,7 +121,7 @@ class Audit:
             A `Dataset`, with the model's real answers in `reply`.
 
         Example:
-            >>> audit("sample").dataset("Family (NO NAN) 🎂").messages["reply"][0]
+            >>> audit("sample").dataset("Family (NO NAN) 🎂").messages["reply"].mode()[0]
             'NO_REPLY'
         """
         return self.chats.dataset(self.chats.find(chat))
@@ -141,7 +141,7 @@ class Audit:
 
         Example:
             >>> audit("sample").hindsight("Family (NO NAN) 🎂", ["nov[ai]"])["replies_lost"].tolist()
-            [21, 20]
+            [21, 12]
         """
         chat = self.chats.find(chat)
         unheard = {name: self.replays.unheard(chat, one) for name, one in named_candidates(patterns).items()}

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from harness.analysis.activation import worst_hour
 from harness.analysis.posted import announces_silence
+from harness.analysis.replies import worst_hour
 from harness.audits.stored import StoredTurn
 from harness.chats.dataset import TEXT
 from harness.pipeline.silence import shows_token, text_to_send
