@@ -29,6 +29,7 @@ Responders = Responder | list[Responder] | tuple[Responder, ...] | Mapping[Any, 
 
 MODES: tuple[Activation, ...] = ("mention", "always")
 EAGERNESS = (0.0, 0.2, 0.4, 0.5, 0.6, 0.8, 1.0)
+_TOO_FEW_DAYS = "Where the labels span fewer than 3 chat-days, a gain's interval holds for those days alone."
 
 
 def compare_activation(
@@ -150,10 +151,14 @@ def by_responder(
     def add_gains(rows: dict[Hashable, Row]) -> None:
         before = rows[baseline]["score"]
         for each in rows.values():
-            each.update(interval_columns("f1_gain", gain(before, each.pop("score"))))
+            rise = gain(before, each.pop("score"))
+            each.update(interval_columns("f1_gain", rise))
+            methods.add(rise.method)
 
+    methods: set[str] = set()
     table = compare(replayers, list(responders), play, row, index, add_gains)
     table.attrs["baseline"] = baseline
+    table.attrs["warnings"] += [_TOO_FEW_DAYS] if "messages" in methods else []
     return table
 
 

@@ -8,7 +8,7 @@ import regex
 
 from harness.analysis.words import UNSPACED, WORD, NameFinder
 from harness.patterns import escape, whole_word
-from harness.runs.scores import Score
+from harness.runs.score import Score
 
 Cue = tuple[str, str]  # a kind of cue, and its text
 

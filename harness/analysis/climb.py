@@ -6,7 +6,7 @@ import numpy as np
 
 from harness.runs.gains import kappa
 from harness.runs.intervals import Flags
-from harness.runs.scores import Score
+from harness.runs.score import Score
 
 _MOST_ADDED = 4
 _LEAST_STEP = 0.004  # in kappa, so that a large chat doesn't collect patterns that each add next to nothing

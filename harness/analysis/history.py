@@ -4,6 +4,7 @@ import math
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -24,6 +25,7 @@ from harness.runs.run import Run, result_of
 
 LIMITS = (0, 2, 5, 10, 15, 20, 30, 50, 75, 100, 200)
 FEWEST_TURNS = 30
+_TRIED_IN_TURN = 50
 
 
 def sweep_history(
@@ -34,8 +36,20 @@ def sweep_history(
 ) -> pd.DataFrame:
     """For each history limit, how many turns could see all they needed, and what that cost. Calls no model.
 
-    `history_tokens` and `evicted` are totals over the chat. The `others_` columns count only turns that need
-    someone else's line, and the `unmet_` columns count needs by why they were not met.
+    Args:
+        dataset: A chat, or anything that `load_dataset` takes.
+        config: The gateway's config, which is played in `mention` mode.
+        limits: The history limits to try.
+        profile: The gateway to model. By default the config chooses.
+
+    Returns:
+        A row for each limit. `covered` and `coverage` are null without `needs` labels. `history_tokens` and
+        `evicted` are totals over the chat. The `others_` columns count only turns that need someone else's
+        line, and the `unmet_` columns count needs by why they were not met.
+
+    Example:
+        >>> sweep_history("family", "family", [0, 10, 50])["covered"].is_monotonic_increasing
+        True
     """
     return sweep(Replayer(dataset, config, profile).in_mention_mode(), limits)
 
@@ -86,9 +100,20 @@ def smallest_history_limit(
 ) -> int | None:
     """The smallest limit that covers this share of the turns that need someone else's line.
 
-    None if no limit does. With fewer than 30 such turns the labels support no advice, which is an error.
+    Args:
+        dataset: A chat in which 30 or more such turns are labelled. Fewer are an error.
+        config: The gateway's config, which is played in `mention` mode.
+        coverage: The share to reach, from 0 to 1.
+        profile: The gateway to model. By default the config chooses.
+
+    Returns:
+        The limit, or None if no limit reaches that share.
+
+    Example:
+        >>> smallest_history_limit("family", "family", coverage=0.5) < 50
+        True
     """
-    if not 0 <= coverage <= 1:
+    if not (isinstance(coverage, Real) and 0 <= coverage <= 1):
         raise HarnessError(f"coverage must be between 0 and 1, not {coverage}.")
     replayer = Replayer(dataset, config, profile).in_mention_mode()
     if (turns := history_row(replayer.play())["others_turns"]) < FEWEST_TURNS:
@@ -100,16 +125,39 @@ def smallest_history_limit(
 
 
 def smallest_limit(replayer: Replayer, coverage: float) -> int | None:
+    """Coverage can fall as the limit rises: 0 may mean no limit, and a long history fills the session sooner.
+
+    So the usual limits are tried one by one. Past those, the limit is doubled, and the last step is bisected.
+    """
     farthest = max((seq - min(needs) for seq, needs in replayer.dataset.needs.items()), default=0)
 
     def reaches(limit: int) -> bool:
         return bool(history_row(replayer.play(history_limit=limit))["others_coverage"] >= coverage)
 
-    return bisect_left(range(farthest), True, key=reaches) if reaches(farthest) else None
+    limit, failed = 0, -1
+    while not reaches(limit):
+        if limit >= farthest:
+            return None
+        limit, failed = limit + 1 if limit < _TRIED_IN_TURN else min(2 * limit, farthest), limit
+    return bisect_left(range(limit), True, lo=failed + 1, key=reaches)
 
 
 def unmet_needs(run: Run) -> pd.DataFrame:
-    """Each earlier message that a turn needed and could not see, and `why`."""
+    """Each earlier message that a turn needed and could not see.
+
+    Args:
+        run: The result of `replay` or `load_run`, on a chat with `needs` labels.
+
+    Returns:
+        A row for each, with the turn's `seq` and `message_id`, the earlier message's `source_seq` and
+        `source_id`, and `why`: `evicted`, `blocked`, `cleared`, `forgotten` or `unseen`.
+
+    Example:
+        >>> import harness
+        >>> short = harness.load_config("family").replace(history_limit=1)
+        >>> unmet_needs(harness.replay("family", short))["why"].mode().item()
+        'evicted'
+    """
     result = result_of(run)
     messages = result.dataset.records
     rows = [

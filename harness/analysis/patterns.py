@@ -15,8 +15,8 @@ from harness.patterns import Pattern, whole_word
 from harness.runs.frames import described, wake_columns
 from harness.runs.replayer import Replayer
 from harness.runs.result import Result
-from harness.runs.score import pooled
-from harness.runs.scores import Score, possibly_quoted, score_wakes
+from harness.runs.score import Score, pooled
+from harness.runs.scores import possibly_quoted, score_wakes
 
 Candidates = Mapping[str, Sequence[str]] | Sequence[str]
 

@@ -21,7 +21,8 @@ from harness.runs.gains import gain, kappa
 from harness.runs.intervals import Flags
 from harness.runs.replayer import Replayer
 from harness.runs.result import Result
-from harness.runs.scores import Score, possibly_quoted_misses, score_wakes
+from harness.runs.score import Score
+from harness.runs.scores import possibly_quoted_misses, score_wakes
 from harness.wording import counted, shortened
 
 FEWEST_PINGS = 20
@@ -44,6 +45,7 @@ class Suggestion:
         snippet: The JSON5 that makes the change.
         gained: The messages of the whole chat that would start to wake the bot, with their `addressed` label.
         lost: Those that would stop waking it, likewise.
+        agent: Whose patterns they are, if several agents serve the chat. Otherwise it is None.
     """
 
     patterns: list[str]
@@ -56,13 +58,15 @@ class Suggestion:
     snippet: str
     gained: pd.DataFrame
     lost: pd.DataFrame
+    agent: str | None = None
 
     def __repr__(self) -> str:
         scores = self.scores[["right", "false", "missed", "precision", "recall", "f1"]].round(2)
         lost = self.lost[self.lost["addressed"].fillna(False)]
+        whose = f" for agent {self.agent}" if self.agent else ""
         lines = [
             *(f"Warning: {warning}" for warning in self.scores.attrs["warnings"]),
-            f"The best patterns found (profile {self.scores.attrs['profile']}):",
+            f"The best patterns found{whose} (profile {self.scores.attrs['profile']}):",
             *(f"  {pattern}" for pattern in self.patterns),
             f"On held-out {self.held_out}:",
             scores.rename_axis(None).to_string(na_rep="-"),
@@ -81,7 +85,12 @@ class Suggestion:
 
 
 def suggest_patterns(
-    dataset: DatasetSource, config: ConfigSource | None = None, profile: str | None = None, *, seed: int = 0
+    dataset: DatasetSource,
+    config: ConfigSource | None = None,
+    profile: str | None = None,
+    *,
+    seed: int = 0,
+    agent: str | None = None,
 ) -> Suggestion:
     """Search half of the labelled chat-days for a few short patterns, and score them on the other half.
 
@@ -90,6 +99,8 @@ def suggest_patterns(
         config: The config to improve on. It is played in `mention` mode.
         profile: The gateway to model. By default the config chooses.
         seed: Decides which half is searched.
+        agent: Whose patterns to improve, if several agents serve the chat. By default it is the one with the
+            most false and missed wakes.
 
     Returns:
         A `Suggestion`: the patterns, whether they are recommended, and the wakes that they gain and lose.
@@ -99,17 +110,20 @@ def suggest_patterns(
         True
     """
     replayer = Replayer(dataset, config, profile).in_mention_mode()
-    return suggest(replayer, replayer.play(), seed)
+    return suggest(replayer, replayer.play(), seed, agent)
 
 
-def suggest(replayer: Replayer, current: Result, seed: int = 0) -> Suggestion:
+def suggest(replayer: Replayer, current: Result, seed: int = 0, agent: str | None = None) -> Suggestion:
     score = score_wakes(current)
     if not score.wanted.any():
         raise HarnessError(f"{current.dataset.name}: no message is labelled as addressed. Label some first.")
+    agent, is_served = _agent_in_question(current, score, agent)
+    score = score.within(is_served)
     held_out, units = _units(current, score)
-    is_held = np.isin(units, _half_of(units[score.seqs], score.wanted, seed))
-    patterns = _search(replayer, current, score.within(~is_held))
-    suggested = replayer.play(mention_patterns=patterns)
+    is_held = np.isin(units, _half_of(units[score.seqs], score.wanted, seed)) & is_served
+    patterns = _search(replayer, current, score.within(~is_held), agent)
+    is_changed = patterns != editable_patterns(replayer, agent)
+    suggested = replayer.play(mention_patterns=patterns, agent=agent) if is_changed else current
     before, after = _paired(score, score_wakes(suggested), is_held)
 
     rows = {
@@ -117,7 +131,7 @@ def suggest(replayer: Replayer, current: Result, seed: int = 0) -> Suggestion:
         for name, result, held in (("current", current, before), ("suggested", suggested, after))
     }
     rise = gain(before, after)
-    recommended, verdict = _judge(before, after, rise, is_changed=patterns != editable_patterns(replayer))
+    recommended, verdict = _judge(before, after, rise, is_changed=is_changed)
     return Suggestion(
         patterns=patterns,
         scores=table_of(rows, "patterns", current),
@@ -129,9 +143,26 @@ def suggest(replayer: Replayer, current: Result, seed: int = 0) -> Suggestion:
         recommended=recommended,
         verdict=verdict,
         snippet=replayer.snippet(
-            mention_patterns=patterns, activation="mention" if replayer.assumes_mention_mode else None
+            mention_patterns=patterns,
+            activation="mention" if replayer.assumes_mention_mode else None,
+            agent=agent,
         ),
+        agent=agent,
     )
+
+
+def _agent_in_question(result: Result, score: Score, agent: str | None) -> tuple[str | None, Flags]:
+    """Each agent has its own name and patterns, so advice is for one, from the chats that it serves."""
+    agents, messages = result.group_agents, result.dataset.records
+    if agent is not None and agent not in agents:
+        raise HarnessError(
+            f"No group of this chat has the agent {agent!r}. Choose one of: {', '.join(agents)}."
+        )
+    if len(agents) < 2:
+        return None, np.ones(len(messages), dtype=bool)
+    serving = np.array([result.record.chats[message.place].agent_id for message in messages])
+    agent = agent or max(agents, key=lambda each: score.wrong_weights @ (serving[score.seqs] == each))
+    return agent, serving == agent
 
 
 def _units(result: Result, score: Score) -> tuple[str, NDArray[np.intp]]:
@@ -148,7 +179,7 @@ def _half_of(units: NDArray[np.intp], is_ping: Flags, seed: int) -> list[int]:
     return [int(unit) for kind in kinds for unit in random.permutation(kind)[: len(kind) // 2]]
 
 
-def _search(replayer: Replayer, current: Result, score: Score) -> list[str]:
+def _search(replayer: Replayer, current: Result, score: Score, agent: str | None) -> list[str]:
     is_useful = ~current.has_outcome("dropped")
     is_useful[possibly_quoted_misses(current, score)] = False
     score = score.within(is_useful)
@@ -157,7 +188,7 @@ def _search(replayer: Replayer, current: Result, score: Score) -> list[str]:
 
     def pinged(*patterns: str) -> Flags:
         is_ping = np.zeros(len(places), dtype=bool)
-        is_ping[list(excerpt.pings(mention_patterns=patterns))] = True
+        is_ping[list(excerpt.pings(mention_patterns=patterns, agent=agent))] = True
         return is_ping[scored]
 
     # A message that is a ping anyway holds no cue worth having.
@@ -167,7 +198,9 @@ def _search(replayer: Replayer, current: Result, score: Score) -> list[str]:
         for at, is_ping in zip(scored.tolist(), without_patterns, strict=True)
     ]
     start = [
-        entry for entry in repaired_patterns(editable_patterns(replayer)) if Pattern(entry).problem is None
+        entry
+        for entry in repaired_patterns(editable_patterns(replayer, agent))
+        if Pattern(entry).problem is None
     ]
     doubts = propose(shown, score, bot_names(current)) | dict.fromkeys(start, 0.0)
     with_only = {source: pinged(source) for source in doubts if Pattern(source).problem is None}

@@ -10,7 +10,8 @@ from harness.errors import HarnessError
 from harness.runs.coverage import covered_turns, needs_of_turns
 from harness.runs.figure import Figure
 from harness.runs.result import Result
-from harness.runs.scores import Score, score_wakes
+from harness.runs.score import Score
+from harness.runs.scores import score_wakes
 from harness.runs.summary import what_to_label
 from harness.wording import counted
 

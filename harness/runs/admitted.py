@@ -22,10 +22,10 @@ def admission_caveats(
         pings = len(PingFinder(heard).pings(settings))
         senders = {message.sender: message.shown_sender for message in blocked}
         who = f"The config blocks {len(senders):,} of the {_writers(dataset, intake)} who wrote"
-        lost = (
-            f"The bot never sees their {counted(len(blocked), 'message')}, "
-            f"{pings:,} of which would have pinged it."
-        )
+        messages = counted(len(blocked), "message")
+        lost = f"Their {messages} can't wake the bot, and {pings:,} of those would have pinged it."
+        if any(intake.reasons[arrival.seq] == "sender_not_allowed" for arrival in intake.arrivals):
+            lost += " The bot may still be shown them as history."
         full = f"{who}: {listed(senders.values())}. {lost} They are not in {listed(lists)}."
         yield Caveat("blocked", full, f"{who}. {lost}")
     if unlisted := _with_reason(dataset, intake, "group_not_allowed"):

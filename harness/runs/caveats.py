@@ -98,8 +98,9 @@ def _about_answers(result: Result) -> Iterator[Caveat]:
     if is_recorded and posts_stand_for_replies(result.dataset):
         posts = counted(int(result.dataset.column("by_agent").sum()), "post")
         text = (
-            f"The chat has no recorded replies, so the bot's own {posts} stand for them. A post is taken to "
-            "answer the last ping before it, or else the last message. It counts only if that woke the bot."
+            f"The chat has no recorded replies, so the bot's own {posts} stand for them. Each is taken to "
+            "answer the last ping before it, or else the last message, and counts if that woke the bot. "
+            "The other turns took NO_REPLY."
         )
         yield Caveat.plain("answers", text)
     elif is_recorded and (lacking := sum(messages[turn.seq].reply is None for turn in turns)):

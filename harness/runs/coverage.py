@@ -73,9 +73,11 @@ class _Sight:
             return "forgotten"
         if seq in record.agent_lines:
             return _if_still_shown(turn, record.agent_lines[seq])
-        if record.reasons[seq] in BLOCKED:
-            return "blocked"
-        if OUTCOME_OF[record.reasons[seq]] == "stored":
+        reason, chat = record.reasons[seq], record.chats[result.dataset.records[seq].place]
+        if reason in BLOCKED:
+            is_read_back = record.bodies[seq] is not None and result.channel.rules(chat).read_back
+            return "evicted" if is_read_back and reason == "sender_not_allowed" else "blocked"
+        if OUTCOME_OF[reason] == "stored":
             return "cleared" if seq in self._cleared else "evicted"
         return "unseen"
 

@@ -2,18 +2,22 @@
 
 Two intervals that overlap can hide a real difference, as both scores rise and fall with the same hard days.
 So the difference itself gets an interval: each chat-day in turn is left out of both (the jackknife), and
-Student's t allows for there being few days.
+Student's t allows for there being few days. A few days can agree by luck, so the same is done with single
+messages, and the wider interval is given.
 """
 
 from collections.abc import Callable
 
 import numpy as np
+from numpy.typing import NDArray
 
 from harness.runs.figure import UNKNOWN, Figure
-from harness.runs.intervals import FEWEST_DAYS, Floats, Z
-from harness.runs.scores import Score
+from harness.runs.intervals import Flags, Floats, Z
+from harness.runs.score import Score
 
 Measure = Callable[[Floats, Floats, Floats, Floats], Floats]  # of the right, false, missed and rightly left
+
+_FEWEST_DAYS = 3
 
 
 def f1(right: Floats, false: Floats, missed: Floats, _: Floats) -> Floats:
@@ -33,25 +37,29 @@ def gain(before: Score, after: Score, measure: Measure = f1) -> Figure:
     if not (wanted.any() and len(wanted) > 1 and before.recall_is_known and after.recall_is_known):
         return UNKNOWN
     acts = before.acted[in_before], after.acted[in_after]
-    has_days = len(np.unique(days[wanted])) >= FEWEST_DAYS
-    units = np.unique(days, return_inverse=True)[1] if has_days else np.arange(len(days))
+    cells = [weights * _cells(wanted, acted) for acted in acts]
+    earlier, later = (float(measure(*each.sum(axis=1))) for each in cells)
 
-    whole, without_each = [], []
-    for acted in acts:
-        cells = (wanted & acted, ~wanted & acted, wanted & ~acted, ~wanted & ~acted)
-        by_unit = np.array([np.bincount(units, weights * cell) for cell in cells])
-        total = by_unit.sum(axis=1, keepdims=True)
-        whole.append(float(measure(*total)[0]))
-        without_each.append(measure(*(total - by_unit)))
-    value, rises = whole[1] - whole[0], without_each[1] - without_each[0]
-    freedom = len(np.unique(units[wanted | acts[0] | acts[1]])) - 1
-    reach = _student(max(freedom, 1)) * float(np.sqrt((len(rises) - 1) * rises.var()))
+    def reach(units: NDArray[np.intp]) -> float:
+        by_unit = (np.array([np.bincount(units, cell) for cell in each]) for each in cells)
+        first, second = (measure(*(each.sum(axis=1, keepdims=True) - each)) for each in by_unit)
+        freedom = int(np.count_nonzero(np.bincount(units, matters))) - 1
+        return _student(max(freedom, 1)) * float(np.sqrt((len(first) - 1) * (second - first).var()))
+
+    matters = wanted | acts[0] | acts[1]
+    value, widest = later - earlier, reach(np.arange(len(days)))
+    if has_days := len(np.unique(days[matters])) >= _FEWEST_DAYS:
+        widest = max(widest, reach(np.unique(days, return_inverse=True)[1]))
     method = "chat-days" if has_days else "messages"
-    return Figure.estimate(value, max(value - reach, -1), min(value + reach, 1), "gain", method)
+    return Figure.estimate(value, max(value - widest, -1), min(value + widest, 1), "gain", method)
+
+
+def _cells(wanted: Flags, acted: Flags) -> Flags:
+    return np.array([wanted & acted, ~wanted & acted, wanted & ~acted, ~wanted & ~acted])
 
 
 def _student(freedom: int) -> float:
-    """The 97.5th percentile of Student's t, by Fisher's series. It is within 1% from 3 degrees of freedom."""
+    """The 97.5th percentile of Student's t, by Fisher's series. It is within 4% from 2 degrees of freedom."""
     terms = (
         (Z**3 + Z) / 4,
         (5 * Z**5 + 16 * Z**3 + 3 * Z) / 96,

@@ -205,26 +205,27 @@ class Replayer:
 
     def snippet(self, **changes: Unpack[Changes]) -> str:
         """The JSON5 to merge into the user's config for these changes, and for no others."""
-        edits, notes = self._advice(changes)
-        return str(Patch(self.config.snippet(self._release, **edits)).commented(notes))
+        config, edits, notes = self._advice(changes)
+        return str(Patch(config.snippet(self._release, **edits)).commented(notes))
 
     def patch(self, **changes: Unpack[Changes]) -> Patch:
         """The same, for the gateway's own command line to apply."""
-        edits, notes = self._advice(changes)
-        return self.config.patch(self._release, **edits).commented(notes)
+        config, edits, notes = self._advice(changes)
+        return config.patch(self._release, **edits).commented(notes)
 
-    def _advice(self, changes: Changes) -> tuple[dict[str, Any], list[str]]:
+    def _advice(self, changes: Changes) -> tuple[Config, dict[str, Any], list[str]]:
         edits, notes = _given(changes), []
         if self.assumes_mention_mode:
             notes.append(
                 _LEAVES_ALWAYS_MODE if edits.get("activation") == "mention" else _IDLE_IN_ALWAYS_MODE
             )
         if self.has_config:
-            return edits | {"scope": self._scope}, notes
-        # The user's own config is unknown, so nothing is left out for holding already.
+            return self.config, edits | {"scope": self._scope}, notes
+        # The user's own config is unknown, so the advice holds all that was played.
         name = self.dataset.header.bot.name
         played = {"group_policy": "open", "mention_patterns": [whole_word(name)] if name else None}
-        return played | edits | {"channel": self.dataset.channel}, [*notes, _OPENS_THE_GROUPS]
+        edits = played | edits | {"channel": self.dataset.channel, "agent": None}
+        return Config({}), edits, [*notes, _OPENS_THE_GROUPS]
 
     def play(self, responder: Responder | None = None, **changes: Unpack[Changes]) -> Result:
         """Replay with these values replaced. A given `activation` holds against `/activation` too."""

@@ -12,7 +12,8 @@ from harness.runs.figure import Figure
 from harness.runs.frames import count_column, reply_columns, wake_columns
 from harness.runs.intervals import Flags
 from harness.runs.result import Result
-from harness.runs.scores import Score, score_replies, score_wakes
+from harness.runs.score import Score
+from harness.runs.scores import score_replies, score_wakes
 from harness.runs.totals import totals
 
 _KEYS = ("chat", "day", "sender", "mention_route")

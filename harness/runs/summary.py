@@ -7,7 +7,8 @@ from harness.runs.caveats import all_dropped
 from harness.runs.coverage import covered_turns, needs_of_turns
 from harness.runs.frames import interval_method
 from harness.runs.result import Result
-from harness.runs.scores import Score, possibly_quoted_misses, score_replies, score_wakes
+from harness.runs.score import Score
+from harness.runs.scores import possibly_quoted_misses, score_replies, score_wakes
 from harness.runs.totals import totals
 from harness.wording import counted, listed
 

@@ -1,9 +1,16 @@
 """Invented chats whose every label is known, and samples of them drawn as a user would draw one."""
 
 import random
+from collections import Counter
 from dataclasses import dataclass, replace
 
+import numpy as np
+
+import harness
 from harness.analysis.labelling import Labelling
+from harness.runs.gains import gain
+from harness.runs.replayer import Replayer
+from harness.runs.scores import score_replies, score_wakes
 from tests.support import after, chat, config, say
 
 WORDS = ["dinner", "train", "today", "shop", "late", "rain", "match", "tea", "garden", "film", "keys", "bus"]
@@ -75,3 +82,53 @@ def randomly_labelled(share, seed, size=1000):
             for at, text in enumerate(texts)
         )
     )
+
+
+def intervals_held(shape, folder, trials):
+    """How often each interval holds the truth. A label changes no decision, so each chat is played once."""
+    held = Counter()
+    for trial in range(trials):
+        if trial % 10 == 0:
+            replayer, draw = Replayer(simulated(shape, trial), config()), random.Random(trial)
+            woken = replayer.play()
+            butting_in = replayer.play(
+                lambda turn, draw=draw: turn.was_mentioned or draw.random() < 0.05, activation="always"
+            )
+            to_all = replayer.play(lambda _: "Sure.", activation="always")
+            truths = _figures(replayer.dataset, woken, butting_in, to_all)
+        labelled = sampled(replayer.dataset, folder / f"{trial}.json", seed=trial)
+        for name, figure in _figures(labelled, woken, butting_in, to_all).items():
+            low, high = (figure.value,) * 2 if figure.kind == "count" else (figure.low, figure.high)
+            held[name] += low <= truths[name].value <= high
+    return held
+
+
+def _figures(dataset, woken, butting_in, to_all):
+    wakes = score_wakes(replace(woken, dataset=dataset))
+    return {
+        "recall": wakes.recall,
+        "precision": wakes.precision,
+        "f1": wakes.f1,
+        "unwanted, to pings": score_replies(replace(woken, dataset=dataset)).all_false,
+        "unwanted, butting in": score_replies(replace(butting_in, dataset=dataset)).all_false,
+        "unwanted, to all": score_replies(replace(to_all, dataset=dataset)).all_false,
+    }
+
+
+def noise_advised(share, trials):
+    chats = (randomly_labelled(share, seed) for seed in range(trials))
+    return sum(harness.suggest_patterns(each, config()).recommended for each in chats)
+
+
+def called_different(days, size, trials):
+    """Two responders that err equally often, each with good and bad days of its own."""
+    day_of, found = np.arange(size) * days // size, 0
+    lines = (say("hi", should_reply=False, time=after(days=int(day))) for day in day_of)
+    blank = score_replies(Replayer(chat(*lines), config()).play())
+    for trial in range(trials):
+        draw = np.random.default_rng(trial)
+        wanted = draw.random(size) < draw.uniform(0.05, 0.3, days)[day_of]
+        errs = (draw.random(size) < draw.uniform(0.05, 0.15, days)[day_of] for _ in range(2))
+        rise = gain(*(replace(blank, wanted=wanted, acted=wanted ^ each) for each in errs))
+        found += rise.low > 0 or rise.high < 0
+    return found

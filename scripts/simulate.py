@@ -1,0 +1,35 @@
+"""Check the statistics on invented chats whose truth is known. It prints the tables of docs/scores.md.
+
+Run `python -m scripts.simulate [intervals] [advice] [gains]` from the repository's root.
+"""
+
+import sys
+import tempfile
+from pathlib import Path
+
+from tests.analysis.simulated import SHAPES, called_different, intervals_held, noise_advised
+
+TRIALS = 100
+
+
+def intervals() -> None:
+    for name, shape in SHAPES.items():
+        with tempfile.TemporaryDirectory() as folder:
+            print(f"{name}: {dict(intervals_held(shape, Path(folder), TRIALS))}", flush=True)
+
+
+def advice() -> None:
+    for share in (0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5):
+        print(f"{share:.0%} yes: advice in {noise_advised(share, TRIALS)} of {TRIALS}", flush=True)
+
+
+def gains() -> None:
+    for days, size in ((3, 300), (10, 300), (10, 2000), (60, 2000)):
+        found = called_different(days, size, 10 * TRIALS)
+        print(f"{size:,} labels on {days} days: different in {found} of {10 * TRIALS:,}", flush=True)
+
+
+if __name__ == "__main__":
+    checks = {check.__name__: check for check in (intervals, advice, gains)}
+    for name in sys.argv[1:] or checks:
+        checks[name]()
