@@ -1,9 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
-# The report needs every dependency but those of the widgets, which bring in all of IPython.
+# The report needs neither the widgets, which bring in all of IPython, nor the word lists that `tune` reads.
 FOR_THE_REPORT := import tomllib; needs = tomllib.load(open("pyproject.toml", "rb"))["project"]["dependencies"]; \
-	print(*(need for need in needs if not need.startswith(("anywidget", "ipy"))), sep="\n")
+	print(*(need for need in needs if not need.startswith(("anywidget", "ipy", "wordfreq"))), sep="\n")
 
 # The notebooks' kernel is looked up on the path.
 export PATH := $(CURDIR)/$(BIN):$(PATH)

@@ -69,9 +69,8 @@ class Discord(Channel):
         if (guild := self._guild(chat)) is None:
             return []
         channels = guild.value.channels
-        name = next(
-            (name for name in names or (chat.thread, *self._names(chat.id), "*") if name in channels), None
-        )
+        tried = names or (chat.thread or chat.id, *self._names(chat.id), "*")
+        name = next((name for name in tried if name in channels), None)
         return [Setting(channels[name], f"{guild.key}.channels.{name}"), guild] if name else [guild]
 
     def own_entry(self, chat: Chat) -> tuple[str, ...]:
