@@ -1,81 +1,112 @@
-"""Every analysis of one chat and config, and the changes that they support. The report shows this."""
+"""Every analysis of one chat and config, and the changes that they support. The report shows this.
+
+Each replay is made once, when a figure first needs it. Wakes and history don't depend on what a model
+answers, so only `answered` asks a responder of the user's.
+"""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from pathlib import PurePath
 
+import numpy as np
 import pandas as pd
 
 from harness.analysis import activation, history, patterns, words
 from harness.analysis.check import check_config
 from harness.analysis.diff import changes
-from harness.analysis.frames import table_of
+from harness.analysis.modes import Bounds, Modes, bounds_of, modes_of, replies_to_all
 from harness.analysis.suggest import Suggestion, suggest
 from harness.chats.loading import DatasetSource
 from harness.config import ConfigSource
 from harness.memory import collector_paused
-from harness.pipeline.costs import TYPICAL_REPLY_CHARS, CostModel
-from harness.pipeline.silence import SILENT_TOKEN
-from harness.pipeline.turn import Responder, Turn
-from harness.profiles import LATEST, RELEASES
+from harness.pipeline.costs import CostModel
+from harness.pipeline.turn import Responder
+from harness.profiles import DOCUMENTED, LATEST
 from harness.responders.baseline import BaselineResponder
+from harness.responders.chat_model import ChatModelResponder
+from harness.responders.recorded import RecordedResponder
+from harness.runs.caveats import caveats
+from harness.runs.days import EVERY_TURN, Sampling
+from harness.runs.frames import table_of
+from harness.runs.prices import Prices, check_prices
 from harness.runs.replayer import Replayer
-from harness.runs.result import Result
+from harness.runs.result import Caveat, Result
 from harness.runs.scores import Score, score_wakes
 
-_TYPICAL_REPLY = "." * TYPICAL_REPLY_CHARS
 _NEAR_ENOUGH = 0.95  # of the best coverage that any limit gives
+_LONG_CHAT = 100_000  # messages
+_EXCERPT = 50_000
+_FEW_LIMITS = (0, 10, 30, 50, 200)
 
 
 @dataclass(frozen=True)
 class Study:
-    """`replayer` plays the whole chat, and never calls a model; `responders` play `model_replayer`'s."""
+    """`replayer` plays the whole chat and never calls a model; `responders` play `model_replayer`'s."""
 
     replayer: Replayer
     responders: Mapping[str, Responder]
     model_replayer: Replayer
-    prices: activation.Prices | None
-    has_config: bool
-
-    @cached_property
-    def as_configured(self) -> Result:
-        return self.replayer.play()
+    prices: Prices | None
+    allow_silence: bool = False  # in the responders' always mode, though the config doesn't
 
     @cached_property
     def tuner(self) -> Replayer:
-        return patterns.in_mention_mode(self.replayer)
+        return self.replayer.in_mention_mode()
+
+    @property
+    def is_always_on(self) -> bool:
+        return self.tuner.assumes_mention_mode
 
     @cached_property
     def current(self) -> Result:
         """The config's patterns and limit at work, in mention mode."""
-        return self.as_configured if self.tuner is self.replayer else self.tuner.play()
+        return self.tuner.play()
 
     @cached_property
     def score(self) -> Score:
         return score_wakes(self.current)
 
     @cached_property
+    def caveats(self) -> list[Caveat]:
+        of_answers = [
+            Caveat(each.kind, f"With {name}: {each.text}", f"With {name}: {each.without_text}")
+            for name, modes in self.answered.items()
+            for each in modes.caveats
+        ]
+        return [*caveats(self.current), *of_answers]
+
+    @cached_property
     def problems(self) -> pd.DataFrame:
         found = config_problems(self.replayer)
-        return found if self.has_config else found.iloc[:0]
+        return found if self.replayer.has_config else found.iloc[:0]
 
     @cached_property
     def suggestion(self) -> Suggestion | None:
         return suggest(self.tuner, self.current) if self.score.wanted.any() else None
 
-    @cached_property
+    @property
     def better_patterns(self) -> list[str] | None:
         return self.suggestion.patterns if self.suggestion and self.suggestion.recommended else None
 
     @cached_property
+    def suggested(self) -> Result:
+        """With the best patterns found, whether or not they are recommended."""
+        found = self.suggestion.patterns if self.suggestion else None
+        is_new = found is not None and found != patterns.editable_patterns(self.tuner)
+        return self.tuner.play(mention_patterns=found) if is_new else self.current
+
+    @cached_property
+    def lost_pings(self) -> list[int]:
+        """The wakes that the suggested patterns give up, except those labelled as false."""
+        lost = np.flatnonzero(self.current.woke & ~self.suggested.woke)
+        return list(map(int, np.setdiff1d(lost, self.score.false)))
+
+    @cached_property
     def pattern_scores(self) -> pd.DataFrame:
         rows = {"current": patterns.pattern_row(self.current, self.score)}
-        rivals: dict[str, list[str]] = {"no patterns": []}
-        if self.suggestion:
-            rivals = {"suggested": self.suggestion.patterns} | rivals
-        for name, sources in rivals.items():
-            result = self.tuner.play(mention_patterns=sources)
+        rivals = {} if self.suggested is self.current else {"suggested": self.suggested}
+        for name, result in (rivals | {"no patterns": self.tuner.play(mention_patterns=[])}).items():
             rows[name] = patterns.pattern_row(result, score_wakes(result))
         return table_of(rows, "patterns", self.current)
 
@@ -85,11 +116,11 @@ class Study:
 
     @cached_property
     def matched_words(self) -> pd.DataFrame:
-        return words.words_matched(self.tuner, self.current)
+        return words.matched_words_in(self.tuner, self.current)
 
     @cached_property
     def near_spellings(self) -> pd.DataFrame:
-        return words.spellings_missed(self.tuner, self.current)
+        return words.near_spellings_in(self.tuner, self.current)
 
     @cached_property
     def limit(self) -> int:
@@ -98,7 +129,8 @@ class Study:
     @cached_property
     def limits(self) -> pd.DataFrame:
         """Swept with the patterns that are recommended, since each wake clears the history."""
-        return history.sweep(self.tuner, sorted({*history.LIMITS, self.limit}), self.better_patterns)
+        tried = _FEW_LIMITS if self._is_long else history.LIMITS
+        return history.sweep(self.tuner, sorted({*tried, self.limit}), self.better_patterns)
 
     @cached_property
     def better_limit(self) -> int | None:
@@ -106,55 +138,72 @@ class Study:
         coverage = self.limits["others_coverage"]
         if self.limits["others_turns"].min() < history.FEWEST_TURNS:
             return None
-        enough = int(coverage.index[coverage >= _NEAR_ENOUGH * coverage.max()][0])
+        is_enough = (coverage >= _NEAR_ENOUGH * coverage.max()) & (coverage.index >= self.limit)
+        enough = int(next(iter(coverage.index[is_enough]), self.limit))
         return enough if enough > self.limit else None
 
     @cached_property
-    def changes(self) -> dict[str, Any]:
-        """The recommended arguments of `Config.replace`."""
-        found = {"mention_patterns": self.better_patterns, "history_limit": self.better_limit}
-        return {name: value for name, value in found.items() if value is not None}
-
-    @cached_property
-    def models(self) -> dict[str, Responder]:
-        """The responders that findings may rest on."""
+    def answered(self) -> dict[str, Modes]:
+        """Both modes with each responder. Recorded replies are left out where the chat has none."""
         return {
-            name: each for name, each in self.responders.items() if not isinstance(each, BaselineResponder)
+            name: modes_of(self.model_replayer, responder, self.prices, allow_silence=self.allow_silence)
+            for name, responder in self.responders.items()
+            if not (isinstance(responder, RecordedResponder) and self.lacks_recorded_replies)
+        }
+
+    @property
+    def models(self) -> dict[str, Modes]:
+        """The part of `answered` that findings may rest on."""
+        return {
+            name: modes
+            for name, modes in self.answered.items()
+            if not isinstance(self.responders[name], BaselineResponder)
         }
 
     @cached_property
-    def modes(self) -> dict[str, pd.DataFrame]:
-        return {
-            name: activation.by_mode(self.model_replayer, responder, self.prices)
-            for name, responder in (self.models or self.responders).items()
-        }
+    def lacks_recorded_replies(self) -> bool:
+        """Whether they were asked for, and no message has one."""
+        is_asked = any(isinstance(each, RecordedResponder) for each in self.responders.values())
+        return is_asked and all(message.reply is None for message in self.replayer.dataset.records)
 
     @cached_property
-    def cost_bounds(self) -> tuple[pd.DataFrame, pd.DataFrame]:
-        """Each mode with a model that is always silent, and with one that always replies."""
-        with collector_paused():
-            return (
-                activation.by_mode(self.replayer, lambda _: SILENT_TOKEN, self.prices),
-                activation.by_mode(self.replayer, _always_replies, self.prices),
-            )
+    def excerpt(self) -> Replayer:
+        """The whole chat, or the end of a long one: enough for a rate a day, at a fraction of the time."""
+        whole = self.replayer
+        if not self._is_long:
+            return whole
+        dataset = whole.dataset.derive(whole.dataset.records[-_EXCERPT:])
+        return Replayer(dataset, whole.config, whole.profile.name, cost_model=whole.cost_model)
 
     @cached_property
-    def eagerness(self) -> pd.DataFrame | None:
-        is_labelled = self.replayer.dataset.column("should_reply").notna().any()
-        return activation.by_eagerness(self.replayer) if is_labelled else None
+    def bounds(self) -> Bounds | None:
+        """None where a model played the whole chat. A sample's short sessions make a bill look small."""
+        is_measured = self.models and not self.model_replayer.is_sample
+        return None if is_measured else bounds_of(self.excerpt, self.prices)
 
     @cached_property
-    def on_latest_release(self) -> pd.DataFrame | None:
-        """How the latest release departs from the manual on this chat, if the manual is what was played."""
-        if self.replayer.profile in RELEASES:
+    def changed_by_latest_release(self) -> int | None:
+        """How many of the excerpt's messages go differently there, if the manual is what was played."""
+        if self.replayer.profile.name != DOCUMENTED.name:
             return None
-        latest = Replayer(self.replayer.dataset, self.replayer.config, LATEST.name)
+        latest = Replayer(self.excerpt.dataset, self.replayer.config, LATEST.name)
         with collector_paused():  # both always reply, so that the count doesn't rest on the stand-in
-            return changes(self.replayer.play(_always_replies), latest.play(_always_replies))
+            return len(changes(self.excerpt.play(replies_to_all), latest.play(replies_to_all)))
 
+    @property
+    def _is_long(self) -> bool:
+        return len(self.replayer.dataset) > _LONG_CHAT
 
-def _always_replies(_: Turn) -> str:
-    return _TYPICAL_REPLY
+    def without_names(self) -> "Study":
+        """The user's name for a responder may hold a path, or a person's name."""
+        named: dict[str, Responder] = {}
+        for place, responder in enumerate(self.responders.values(), 1):
+            if isinstance(responder, BaselineResponder | RecordedResponder):
+                named[responder.name] = responder
+                continue
+            model = PurePath(responder.model).name if isinstance(responder, ChatModelResponder) else ""
+            named[f"responder {place}" + (model and f" ({model})")] = responder
+        return replace(self, responders=named)
 
 
 def study_of(
@@ -163,26 +212,20 @@ def study_of(
     *,
     profile: str | None = None,
     responder: activation.Responders | None = None,
-    prices: activation.Prices | None = None,
+    prices: Prices | None = None,
     cost_model: CostModel | None = None,
-    sample_days: int | None = None,
-    seed: int = 0,
-    parallel: int = 1,
+    sampling: Sampling = EVERY_TURN,
+    allow_silence: bool = False,
 ) -> Study:
-    activation.check_prices(prices)
+    check_prices(prices)
     whole = for_models = Replayer(dataset, config, profile, cost_model=cost_model)
-    if sample_days is not None or parallel != 1:
-        for_models = Replayer(
-            whole.dataset,
-            config,
-            profile,
-            cost_model=cost_model,
-            sample_days=sample_days,
-            seed=seed,
-            parallel=parallel,
-        )
-    responders = activation.named_responders(responder or activation.offline_responder(whole))
-    return Study(whole, responders, for_models, prices, has_config=config is not None)
+    if sampling.days is not None or sampling.only_labelled:
+        for_models = Replayer(whole.dataset, config, profile, cost_model=cost_model, sampling=sampling)
+    if not responder:
+        offline = activation.offline_responder(whole)
+        responder = [offline] if isinstance(offline, RecordedResponder) else []
+    responders = {str(name): each for name, each in activation.named_responders(responder).items()}
+    return Study(whole, responders, for_models, prices, allow_silence)
 
 
 def config_problems(replayer: Replayer) -> pd.DataFrame:

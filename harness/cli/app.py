@@ -58,7 +58,7 @@ def command(name: str) -> Callable[[Callable[..., None]], None]:
                 raise  # the reader has seen enough, and Typer ends quietly
             except OSError as error:
                 where = f"{error.filename}: " if error.filename else ""
-                raise HarnessError(f"{where}{error.strerror or error}.") from None
+                raise HarnessError(f"{where}can't be read or written ({error.strerror or error}).") from None
 
         keywords = [flag.replace(kind=flag.KEYWORD_ONLY) for flag in flags]
         run.__annotations__ = {flag.name: flag.annotation for flag in flags}

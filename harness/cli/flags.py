@@ -1,24 +1,30 @@
 """Flags that several commands share."""
 
-from dataclasses import dataclass
+import os
+import shlex
+from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, Option
 
 import harness
-from harness import limits
+from harness import bundled, limits
+from harness.cli.terminal import say
 from harness.errors import HarnessError
 from harness.files import read_text, user_path
 
 if TYPE_CHECKING:
     from harness.pipeline.turn import Responder
+    from harness.runs.days import Sampling
 
-CHAT_HELP = "A chat: .jsonl, a WhatsApp .txt or .zip, .csv, a folder of IRC logs, or a bundled name."
+CHAT_HELP = "A chat: an export (a file, zip or folder), a .jsonl dataset, a table, or a bundled name."
 
 Chat = Annotated[str, Argument(metavar="DATASET", help=CHAT_HELP)]
 ConfigFile = Annotated[str | None, Option("--config", metavar="FILE", help="Your openclaw.json.")]
-Profile = Annotated[str | None, Option(metavar="NAME", help="documented, 2026.3 or 2026.9.")]
-Account = Annotated[str | None, Option(metavar="ID", help="Which WhatsApp account of the config to play.")]
+Profile = Annotated[
+    str | None, Option(metavar="RELEASE", help="A release such as 2026.9, or 'documented' for the manual.")
+]
+Account = Annotated[str | None, Option(metavar="ID", help="Which of the channel's accounts to play.")]
 Seed = Annotated[int, Option(min=0, help="For whatever is drawn at random.")]
 Force = Annotated[bool, Option("--force", help="Replace the --out file if it exists.")]
 
@@ -32,7 +38,15 @@ def check_free(out: str, *, force: bool) -> None:
 class ChatFlags:
     bot_name: Annotated[str | None, Option(metavar="NAME", help="The bot's name in the chat.")] = None
     bot_number: Annotated[str | None, Option(metavar="NUMBER", help="The bot's phone number.")] = None
-    group: Annotated[str | None, Option(metavar="ID", help="The group's id, ending in @g.us.")] = None
+    bot_id: Annotated[str | None, Option(metavar="ID", help="The bot's id on its channel.")] = None
+    bot_username: Annotated[str | None, Option(metavar="NAME", help="The bot's username there.")] = None
+    channel: Annotated[str | None, Option(metavar="NAME", help="Which channel a table's chat is from.")] = (
+        None
+    )
+    group: Annotated[
+        str | None,
+        Option(metavar="ID", help="Of several chats, the id or name to keep. For one, its id in the config."),
+    ] = None
     number: Annotated[
         list[str] | None, Option(metavar="NAME=NUMBER", help="A contact's number. Repeatable.")
     ] = None
@@ -41,7 +55,7 @@ class ChatFlags:
     date_order: Annotated[
         Literal["dmy", "mdy", "ymd"] | None, Option(case_sensitive=False, help="How to read 04/03/2025.")
     ] = None
-    labels: Annotated[str | None, Option(metavar="FILE", help="A labels file or CSV.")] = None
+    labels: Annotated[str | None, Option(metavar="FILE", help="A labels file or sheet.")] = None
     seat: Annotated[str | None, Option(metavar="bot|helper", help="Who the agent is, in IRC logs.")] = None
 
     def load(self, source: "str | harness.Dataset") -> "harness.Dataset":
@@ -54,6 +68,9 @@ class ChatFlags:
             seat=self.seat,
             bot_name=self.bot_name,
             bot_number=self.bot_number,
+            bot_id=self.bot_id,
+            bot_username=self.bot_username,
+            channel=self.channel,
             group=self.group,
             numbers=dict(map(_name_and_number, self.number or ())),
             since=self.since,
@@ -69,8 +86,32 @@ class ConfigFlags:
     profile: Profile = None
     account: Account = None
 
-    def load(self) -> "harness.Config | None":
-        return None if self.config is None else harness.load_config(self.config, account=self.account)
+    def load(self, chat: str | None = None) -> "harness.Config | None":
+        """With none given, points to the gateway's own, unless `chat` is a bundled sample."""
+        from harness.config.home import gateway_config
+
+        if self.config is not None:
+            return harness.load_config(self.config, account=self.account)
+        is_sample = chat is not None and bundled.is_bundled(bundled.locate(chat, bundled.CHAT_SUFFIXES))
+        if not is_sample and os.path.isfile(own := gateway_config()):  # noqa: PTH113  it never raises
+            flag = f"--config {shlex.quote(str(own))}"
+            say(f"Found your gateway's config, and did not use it. To play it, add {flag}")
+        return None
+
+
+@dataclass(frozen=True)
+class PriceFlags:
+    input_price: Annotated[float | None, Option(min=0, help="Money for a million input tokens.")] = None
+    output_price: Annotated[float | None, Option(min=0, help="For a million output tokens.")] = None
+    cached_price: Annotated[float | None, Option(min=0, help="For a million cached input tokens.")] = None
+    currency: Annotated[str | None, Option(metavar="SIGN", help="Of those prices. Default: $.")] = None
+
+    def build(self) -> "harness.Prices | None":
+        if self == PriceFlags():
+            return None
+        if self.input_price is None or self.output_price is None:
+            raise HarnessError("Give both --input-price and --output-price.")
+        return harness.Prices(self.input_price, self.output_price, self.cached_price, self.currency or "$")
 
 
 @dataclass(frozen=True)
@@ -92,6 +133,14 @@ class ResponderFlags:
     sample_days: Annotated[int | None, Option(min=1, help="Play only this many chat-days.")] = None
     parallel: Annotated[int, Option(min=1, help="How many sampled days to play at once.")] = 1
     seed: Seed = 0
+    allow_silence: Annotated[
+        bool, Option("--allow-silence", help='Play always mode with silentReply.group set to "allow".')
+    ] = False
+
+    def sampling(self) -> "Sampling":
+        from harness.runs.days import Sampling
+
+        return Sampling(self.sample_days, self.seed, self.parallel)
 
     def build(self) -> "dict[str, Responder]":
         """The chosen responders by name; none if the choice is left to the command."""
@@ -121,6 +170,15 @@ class ResponderFlags:
             keep_going=self.keep_going,
             **{name: value for name, value in options.items() if value is not None},
         )
+
+
+def command_line(chat: str, *groups: ChatFlags | ConfigFlags) -> str:
+    """The words that give another command the same chat and config."""
+    words = [chat]
+    for name, given in (item for group in groups for item in asdict(group).items()):
+        for value in given if isinstance(given, list) else [] if given is None else [given]:
+            words += [f"--{name.replace('_', '-')}", value]
+    return shlex.join(words)
 
 
 def _name_and_number(pair: str) -> tuple[str, str]:

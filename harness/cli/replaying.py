@@ -1,4 +1,4 @@
-"""Commands that replay a chat: `run`, `explain` and `diff`."""
+"""Commands that read or replay a chat: `chats`, `run`, `explain` and `diff`."""
 
 from dataclasses import asdict, dataclass
 from typing import Annotated
@@ -7,8 +7,17 @@ from typer import Argument, Exit, Option
 
 import harness
 from harness.cli.app import command
-from harness.cli.flags import CHAT_HELP, Chat, ChatFlags, ConfigFlags, Force, ResponderFlags, check_free
-from harness.cli.terminal import say, show_table
+from harness.cli.flags import (
+    CHAT_HELP,
+    Chat,
+    ChatFlags,
+    ConfigFlags,
+    Force,
+    PriceFlags,
+    ResponderFlags,
+    check_free,
+)
+from harness.cli.terminal import say, show_table, warn
 from harness.errors import HarnessError
 from harness.files import user_path
 from harness.wording import counted, shortened
@@ -25,12 +34,28 @@ class Thresholds:
     max_false: Annotated[int | None, Option(min=0, help="Exit 1 with more false wakes.")] = None
 
 
+@command("chats")
+def chats(source: Chat, chat: ChatFlags) -> None:
+    """List the chats in an export, to choose a --group from."""
+    dataset = chat.load(source)
+    warn(dataset.warnings)
+    rows = [
+        (
+            *(str(row["chat"]), shortened(row["name"], 40), f"{row['messages']:,}", f"{row['senders']:,}"),
+            *(str(row[end])[:10].replace("NaT", "") for end in ("first", "last")),
+        )
+        for row in dataset.chats.reset_index().to_dict("records")
+    ]
+    show_table(("Id", "Name", "Messages", "Senders", "First", "Last"), rows)
+
+
 @command("run")
 def run(
     dataset: Chat,
     gateway: ConfigFlags,
     chat: ChatFlags,
     answers: ResponderFlags,
+    prices: PriceFlags,
     thresholds: Thresholds,
     baseline: Annotated[
         str | None, Option(metavar="SAVED_RUN", help="Exit 1 if a message got worse.")
@@ -39,7 +64,8 @@ def run(
     verbose: Annotated[bool, Option("--verbose", help="Log each turn's prompt.")] = False,
 ) -> None:
     """Replay a chat, and print what the gateway did."""
-    from harness.analysis import gate
+    from harness.analysis.thresholds import against_baseline, against_thresholds
+    from harness.runs.caveats import caveat_lines
     from harness.runs.forecast import forecast_for
     from harness.runs.replayer import Replayer
     from harness.runs.run import result_of
@@ -50,24 +76,25 @@ def run(
         raise HarnessError("A run has one responder. To compare several, use 'harness report'.")
     earlier = harness.load_run(baseline) if baseline else None
     replayer = Replayer(
-        chat.load(dataset),
-        gateway.load(),
-        gateway.profile,
-        sample_days=answers.sample_days,
-        seed=answers.seed,
-        parallel=answers.parallel,
+        chat.load(dataset), gateway.load(dataset), gateway.profile, sampling=answers.sampling()
     )
     if isinstance(responder, harness.ChatModelResponder):
-        say(str(forecast_for(replayer, responder)))
+        if answers.dry_run:
+            warn(caveat_lines(replayer.play()))
+        say(
+            str(forecast_for(replayer, responder, allow_silence=answers.allow_silence, prices=prices.build()))
+        )
     if answers.dry_run:
         return
-    played = replayer.run(responder)
-    for entry in played.log() if verbose else ():
-        say(entry + "\n")
+    played = replayer.run(responder, allow_silence=answers.allow_silence)
+    if answers.allow_silence:
+        say('This run has silentReply.group set to "allow", whatever the config says.')
     say(played.summary())
+    for entry in played.log() if verbose else ():
+        say(f"\n{entry}")
 
-    remarks = gate.against_thresholds(result_of(played), **asdict(thresholds))
-    remarks += gate.against_baseline(result_of(earlier), result_of(played)) if earlier else []
+    remarks = against_thresholds(result_of(played), **asdict(thresholds))
+    remarks += against_baseline(result_of(earlier), result_of(played)) if earlier else []
     has_failed = any(remark.fails for remark in remarks)
     # Saving a failed run over its baseline would make the next one pass.
     if out and not (has_failed and baseline and user_path(out).resolve() == user_path(baseline).resolve()):
@@ -87,7 +114,10 @@ def run(
 @command("explain")
 def explain(
     dataset: Annotated[str, Argument(metavar="DATASET", help=f"{CHAT_HELP} Or a saved run.")],
-    message_id: Annotated[str, Argument(metavar="ID", help="The message's id.")],
+    message_id: Annotated[
+        str,
+        Argument(metavar="MESSAGE", help="Its id, some of its words, or its time, as '2026-03-14 18:05'."),
+    ],
     gateway: ConfigFlags,
     chat: ChatFlags,
     in_chat: Annotated[str | None, Option("--chat", metavar="ID", help="Its chat, if ids repeat.")] = None,
@@ -97,7 +127,9 @@ def explain(
     played = _saved(dataset)
     if played is None or (gateway, chat) != (ConfigFlags(), ChatFlags()):
         played = _replayed(played or dataset, gateway, chat)
-    say(played.explain(message_id, chat=in_chat))
+    explanation = played.explain(message_id, chat=in_chat)
+    warn(played.warnings)
+    say(explanation)
     if prompt:
         texts = played.note(message_id, chat=in_chat), played.prompt(message_id, chat=in_chat)
         say("".join(f"\n{text}\n" for text in texts if text).rstrip())
@@ -127,6 +159,7 @@ def diff(
     profile = to_profile or (None if follows_version else before.profile)
     after = harness.replay(before.dataset, config, profile=profile, responder=_offline_like(before))
     table = harness.diff(before, after)
+    warn(dict.fromkeys([*before.warnings, *after.warnings]))
     for side, played in (("Before", before), ("After", after)):
         say(f"{side}: {played.config.name}, profile {played.profile}.")
     say(f"Responder: {table.attrs['responder']}.")
@@ -159,10 +192,10 @@ def _saved(source: str) -> "harness.Run | None":
 def _replayed(source: "str | harness.Run", gateway: ConfigFlags, chat: ChatFlags) -> "harness.Run":
     """A saved run supplies whatever the flags don't."""
     if isinstance(source, str):
-        return harness.replay(chat.load(source), gateway.load(), profile=gateway.profile)
+        return harness.replay(chat.load(source), gateway.load(source), profile=gateway.profile)
     return harness.replay(
         chat.load(source.dataset),
-        gateway.load() or harness.load_config(source.config, account=gateway.account),
+        harness.load_config(gateway.config or source.config, account=gateway.account),
         profile=gateway.profile or source.profile,
         responder=_offline_like(source),
     )

@@ -11,6 +11,12 @@ def say(text: str) -> None:
     typer.echo(printable(text))
 
 
+def warn(warnings: Iterable[str]) -> None:
+    """What to know first. Every command calls this before it prints a figure."""
+    for warning in warnings:
+        say(f"Warning: {warning}")
+
+
 def complain(text: str) -> None:
     typer.echo(printable(text), err=True)
 

@@ -15,7 +15,14 @@ class Marked:
     text: str
 
 
-Piece = str | Code | Marked
+@dataclass(frozen=True, slots=True)
+class Aside:
+    """Small print, such as an interval. In a table it goes under its figure."""
+
+    text: str
+
+
+Piece = str | Code | Marked | Aside
 Rich = Piece | tuple[Piece, ...]
 
 

@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter, StrMethodFormatter
 
 from harness.pipeline.record import OUTCOMES
+from harness.runs.frames import figure_in
 from harness.runs.run import Run, result_of
 from harness.views.canvas import (
     BLACK,
@@ -28,15 +29,35 @@ from harness.views.canvas import (
 )
 from harness.views.canvas import as_png as as_png
 from harness.views.timeline import Timeline, timeline_of
+from harness.wording import printable
 
 __all__ = ["plot_activation", "plot_eagerness", "plot_history", "plot_patterns", "plot_timeline"]
 
-_OUTCOME_COLOURS = dict(zip(OUTCOMES, (BLACK, GREY, SKY, PURPLE, BLUE, ORANGE), strict=True))
+_OUTCOME_COLOURS = dict(zip(OUTCOMES, (BLACK, GREY, SKY, PURPLE, BLUE, ORANGE), strict=True)) | {"woke": BLUE}
+_BARS = {
+    "replies": ("Replies", BLUE, ""),
+    "estimated_unwanted": ("Unwanted", VERMILION, "//"),
+    "estimated_missed": ("Missed", ORANGE, "xx"),
+    "notices": ("Notices", PURPLE, ".."),
+}
 _MISTAKE_MARKS = {"False wake": ("x", VERMILION, 0.3), "Missed wake": ("v", GREEN, -0.3)}
 
 
 def plot_patterns(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
-    """Precision and recall of each row of `compare_patterns`; without labels, its wakes."""
+    """Draw each candidate's precision and recall with their intervals, or without labels its wakes.
+
+    Args:
+        table: The result of `compare_patterns`.
+        ax: The axes to draw on. By default, those of a new figure.
+
+    Returns:
+        The axes.
+
+    Example:
+        >>> import harness
+        >>> plot_patterns(harness.compare_patterns("family", "family", ["nova", "novi"])).get_xlabel()
+        'Share, with 95% interval'
+    """
     ax, rows = axes_or_new(ax), np.arange(len(table))
     if table[["precision", "recall"]].isna().all(axis=None):
         ax.bar_label(ax.barh(rows, table["wakes"], 0.5, color=BLUE), padding=3)
@@ -48,7 +69,8 @@ def plot_patterns(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
             ax.errorbar(
                 table[name], rows + shift, xerr=reach, fmt=marker, color=colour, capsize=3, label=label
             )
-        ax.set(xlim=(-0.02, 1.02), xlabel="Share, with 95% interval")
+        weighted = table["interval"].str.contains("strata").any()
+        ax.set(xlim=(-0.02, 1.02), xlabel=f"{'Weighted share' if weighted else 'Share'}, with 95% interval")
         ax.xaxis.set_major_formatter(PercentFormatter(1))
         legend(ax)
     name_rows(ax, table.index, "Patterns")
@@ -56,7 +78,20 @@ def plot_patterns(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
 
 
 def plot_history(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
-    """Coverage against injected tokens for each row of `sweep_history`; without needs, the tokens."""
+    """Draw coverage against the tokens of history at each limit, or without `needs` labels the tokens.
+
+    Args:
+        table: The result of `sweep_history`.
+        ax: The axes to draw on. By default, those of a new figure.
+
+    Returns:
+        The axes.
+
+    Example:
+        >>> import harness
+        >>> plot_history(harness.sweep_history("family", "family", [0, 10, 50])).get_ylabel()
+        'Turns that saw all they needed'
+    """
     ax, table = axes_or_new(ax), table.sort_index()
     if table["coverage"].isna().all():
         ax.plot(table.index, table["history_tokens"], "o-", color=BLUE)
@@ -84,25 +119,44 @@ def plot_history(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
 
 
 def plot_activation(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
-    """What the group gets, for each row of `compare_activation` or `compare_responders`."""
-    ax, rows = axes_or_new(ax), np.arange(len(table))
-    bars = [("replies", "Replies", BLUE, ""), ("notices", "Notices", PURPLE, "..")]
-    if table["labelled"].any():
-        bars[1:1] = [("unwanted", "Unwanted", VERMILION, "//"), ("missed", "Missed", ORANGE, "xx")]
-    height = 0.8 / len(bars)
+    """Draw what the group gets: replies, notices and, where they are known, unwanted and missed replies.
+
+    Args:
+        table: The result of `compare_activation` or `compare_responders`.
+        ax: The axes to draw on. By default, those of a new figure.
+
+    Returns:
+        The axes.
+
+    Example:
+        >>> import harness
+        >>> plot_activation(harness.compare_activation("family", "family")).get_ylabel()
+        'Activation'
+    """
+    ax, rows, records = axes_or_new(ax), np.arange(len(table)), table.to_dict("records")
+    # Every bar is of the whole chat, so a count among some labelled messages gets none.
+    figures = {column: [figure_in(row, column) for row in records] for column in _BARS}
+    figures = {column: each for column, each in figures.items() if any(each)}
+    height = 0.8 / len(figures)
     if len(table) > 2 and isinstance(ax.figure, Figure) and tuple(ax.figure.get_size_inches()) == SIZE:
         ax.figure.set_figheight(SIZE[1] + 0.6 * (len(table) - 2))  # one of ours, which needs more room
-    for place, (name, label, colour, hatch) in enumerate(bars):
-        at = rows - 0.4 + height * (place + 0.5)
-        drawn = ax.barh(at, table[name], height, color=colour, hatch=hatch, edgecolor="white", label=label)
-        if name == "replies":
-            reach = _reach(table, "reply_rate") * (table["wakes"] - table["failures"]).to_numpy()
-            ax.errorbar(
-                table[name], at, xerr=reach, fmt="none", color="black", capsize=3, label="95% interval"
-            )
-        else:
-            ax.bar_label(drawn, fmt="{:,.0f}", padding=3, fontsize=9)
+    for place, (column, each) in enumerate(figures.items()):
+        (label, colour, hatch), at = _BARS[column], rows - 0.4 + height * (place + 0.5)
+        is_estimate = any(figure.interval for figure in each)
+        drawn = ax.barh(
+            at,
+            table[column],
+            height,
+            xerr=_reach(table, column) if is_estimate else None,
+            color=colour,
+            hatch=hatch,
+            edgecolor="white",
+            label=f"{label} (estimate)" if is_estimate else label,
+        )
+        ax.bar_label(drawn, [str(figure) for figure in each], padding=3, fontsize=9)
+    ax.margins(x=0.25 if any(figure.interval for each in figures.values() for figure in each) else 0.08)
     ax.set_xlabel("Messages")
+    ax.set_xlim(left=0)
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))
     name_rows(ax, table.index, "Activation" if table.index.name == "activation" else "Responder")
     legend(ax)
@@ -110,31 +164,56 @@ def plot_activation(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
 
 
 def plot_eagerness(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
-    """Unwanted against missed replies, for each row of `sweep_eagerness`."""
-    ax = axes_or_new(ax)
+    """Draw unwanted against missed replies, as a responder grows more eager.
+
+    Args:
+        table: The result of `sweep_eagerness`.
+        ax: The axes to draw on. By default, those of a new figure.
+
+    Returns:
+        The axes.
+
+    Example:
+        >>> import harness
+        >>> plot_eagerness(harness.sweep_eagerness("family", "family", [0, 0.5, 1])).get_xlabel()
+        'Unwanted replies'
+    """
+    ax, points = axes_or_new(ax), table[["unwanted", "missed"]].dropna()
+    among = f", among {table['labelled'].max():,} labelled messages" if table["unlabelled"].any() else ""
+    ax.set(xlabel=f"Unwanted replies{among if len(points) else ''}", ylabel="Missed replies")
+    if points.empty:
+        ax.text(0.5, 0.5, "Unknown: no message is labelled with should_reply.", ha="center")
+        ax.set(xticks=[], yticks=[])
+        return finish(ax, "Butting in against staying out", table.attrs)
     ax.plot(
-        table["unwanted"], table["missed"], "o-", color=BLUE, label="Stand-in, labelled with its eagerness"
+        points["unwanted"], points["missed"], "o-", color=BLUE, label=f"Labelled with the {table.index.name}"
     )
-    reach = table[["unwanted", "missed"]].max().clip(lower=1).to_numpy()
-    last = np.full(2, np.inf)
-    for level, point in zip(table.index, table[["unwanted", "missed"]].to_numpy(), strict=True):
-        if np.abs((point - last) / reach).max() > 0.04:  # nearer labels would overlap
-            ax.annotate(
-                str(level), tuple(point), (5, 5), textcoords="offset points", fontsize=9, parse_math=False
-            )
+    reach, last = points.max().clip(lower=1).to_numpy(), np.full(2, np.inf)
+    for level, point in zip(points.index, points.to_numpy(), strict=True):
+        if np.abs((point - last) / reach).max() > 0.06:  # nearer labels would overlap
+            name = f"{level:.2g}" if isinstance(level, float) else printable(str(level))
+            ax.annotate(name, tuple(point), (5, 5), textcoords="offset points", fontsize=9, parse_math=False)
             last = point
-    ax.set(
-        xlabel="Unwanted replies",
-        ylabel="Missed replies",
-        xlim=(0, reach[0] * 1.1),
-        ylim=(0, reach[1] * 1.15),
-    )
+    ax.set(xlim=(0, reach[0] * 1.1), ylim=(0, reach[1] * 1.15))
     legend(ax)
     return finish(ax, "Butting in against staying out", table.attrs)
 
 
 def plot_timeline(run: Run, ax: Axes | None = None) -> Axes:
-    """Each message of a run, on a row for its outcome, with the false and missed wakes marked."""
+    """Draw each message of a run on a row for its outcome, with the false and missed wakes marked.
+
+    Args:
+        run: The result of `replay` or `load_run`.
+        ax: The axes to draw on. By default, those of a new figure.
+
+    Returns:
+        The axes.
+
+    Example:
+        >>> import harness
+        >>> plot_timeline(harness.replay("family", "family")).get_xlabel()
+        'Time'
+    """
     return draw_timeline(timeline_of(result_of(run)), ax)
 
 
@@ -142,12 +221,13 @@ def draw_timeline(timeline: Timeline, ax: Axes | None = None) -> Axes:
     ax, rows = axes_or_new(ax), list(timeline.outcomes)
     for row, (outcome, places) in enumerate(timeline.outcomes.items()):
         ax.plot(places, np.full(len(places), row), "|", color=_OUTCOME_COLOURS[outcome], markersize=13)
+    among = ", among the labelled" if timeline.is_partly_labelled else ""
     for label, (marker, colour, shift) in _MISTAKE_MARKS.items():
         marks = [
             (x, rows.index(outcome) + shift) for outcome, xs in timeline.mistakes[label].items() for x in xs
         ]
         if marks:
-            ax.plot(*zip(*marks, strict=True), marker, color=colour, markersize=5, label=label)
+            ax.plot(*zip(*marks, strict=True), marker, color=colour, markersize=5, label=label + among)
     if timeline.is_by_time:
         locator = matplotlib.dates.AutoDateLocator()  # type: ignore[no-untyped-call]
         ax.xaxis.set_major_locator(locator)

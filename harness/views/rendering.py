@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 import jinja2
 
-from harness.views.blocks import Block, Code, Heading, Marked, Piece, Rich
+from harness.views.blocks import Aside, Block, Bullets, Code, Heading, Listing, Marked, Paragraph, Piece, Rich
 from harness.wording import printable
 
 # What could start Markdown, HTML, maths or an automatic link
@@ -36,6 +36,18 @@ def as_markdown(blocks: Iterable[Block], figures: str) -> str:
     return _render("page.md", list(blocks), figures=quote(figures)).rstrip() + "\n"
 
 
+def as_plain_text(block: Block) -> str:
+    """For a terminal. A table, a picture or a fold is for the page alone, and gives nothing."""
+    match block:
+        case Listing(text):
+            return text
+        case Paragraph(content):
+            return "".join(piece if isinstance(piece, str) else piece.text for piece in _pieces(content))
+        case Bullets(items):
+            return "\n".join(f"- {as_plain_text(Paragraph(item))}" for item in items)
+    return ""
+
+
 def _render(template: str, blocks: Sequence[Block], **values: str) -> str:
     sections = [block.text for block in blocks if isinstance(block, Heading) and block.level == 2]
     return printable(_templates().get_template(template).render(blocks=blocks, sections=sections, **values))
@@ -61,7 +73,7 @@ def _markdown_piece(piece: Piece, in_table: bool) -> str:
         return f"{fence}{padding}{text}{padding}{fence}"
     escaped = _MARKUP.sub(r"\\\g<0>", text).translate(_ENTITIES)
     tag = "b" if isinstance(piece, Marked) else "code"
-    return escaped if isinstance(piece, str) else f"<{tag}>{escaped}</{tag}>"
+    return escaped if isinstance(piece, str | Aside) else f"<{tag}>{escaped}</{tag}>"
 
 
 def _fence(text: str, shortest: int = 3) -> str:

@@ -1,6 +1,6 @@
 """The analyses' DataFrames as tables for people: short titles, rounded figures, and no empty columns."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import pandas as pd
@@ -11,11 +11,13 @@ from harness.messages import Message
 from harness.patterns import Pattern
 from harness.pipeline.content import body_of
 from harness.runs.coverage import EXPLANATIONS, UNMET
+from harness.runs.figure import UNKNOWN, Figure
+from harness.runs.frames import figure_in
 from harness.runs.result import Result
-from harness.views.blocks import Code, Marked, Piece, Rich, Table
+from harness.views.blocks import Aside, Code, Marked, Piece, Rich, Table
 
 Row = Mapping[Any, Any]
-Format = Callable[[Row], str | None]
+Format = Callable[[Row], Figure | Rich | None]
 
 SAMPLE_CAVEAT = (
     "Each sampled day starts as a new session. A session that runs on for days sends more with each call, "
@@ -26,127 +28,148 @@ _LONGEST_TEXT = 240
 _LEAD = 60  # characters shown before a match far into a message
 
 
-def number(value: float) -> str:
-    return f"{value:,.0f}" if value >= 10 or value == int(value) else f"{value:.1f}"
+def _figure(column: str) -> Format:
+    return lambda row: figure_in(row, column)
 
 
-def money(value: float) -> str:
-    return f"{value:,.2f}" if value >= 0.1 else f"{value:.3f}"
+def _in_whole_chat(column: str) -> Format:
+    """Shown only where it adds to the count among the labelled."""
+    return lambda row: figure_in(row, column) if row["unlabelled"] else UNKNOWN
 
 
-def _figure(column: str, show: Callable[[float], str] = number) -> Format:
-    return lambda row: None if pd.isna(row[column]) else show(row[column])
-
-
-def _of_labels(column: str) -> Format:
-    return lambda row: number(row[column]) if row["labelled"] else None
-
-
-def _rate(name: str) -> Format:
-    def show(row: Row) -> str | None:
-        value, low, high = row[name], row[f"{name}_low"], row[f"{name}_high"]
-        return None if pd.isna(value) else f"{value:.0%} ({low * 100:.0f}–{high * 100:.0f})"
-
-    return show
-
-
-def _worst_hour(row: Row) -> str | None:
+def _worst_hour(row: Row) -> Rich | None:
     start = row["worst_hour"]
-    return None if pd.isna(start) else f"{row['worst_hour_posts']:,} ({start:%d %b %H:%M})"
+    return None if pd.isna(start) else (f"{row['worst_hour_posts']:,}", Aside(f" ({start:%d %b %H:%M})"))
 
 
-def _covered(row: Row) -> str | None:
-    return f"{row['covered']:,} of {row['turns_with_needs']:,}" if row["turns_with_needs"] else None
+def _covered(row: Row) -> Rich | None:
+    return f"{row['covered']:,.0f} of {row['turns_with_needs']:,}" if row["turns_with_needs"] else None
 
 
 _PATTERN_COLUMNS: dict[str, Format] = {
     "Wakes": _figure("wakes"),
-    "Missed": _of_labels("missed"),
-    "False": _of_labels("false"),
-    "Right": _of_labels("right"),
-    "Precision": _rate("precision"),
-    "Recall": _rate("recall"),
-    "F1": _rate("f1"),
+    "Missed": _figure("missed"),
+    "False": _figure("false"),
+    "Right": _figure("right"),
+    "Missed in the whole chat": _in_whole_chat("estimated_missed"),
+    "False in the whole chat": _in_whole_chat("estimated_false"),
+    "Precision": _figure("precision"),
+    "Recall": _figure("recall"),
+    "F1": _figure("f1"),
 }
 _HISTORY_COLUMNS: dict[str, Format] = {
-    "Turns covered": _covered,
-    "Coverage": _rate("coverage"),
-    "History tokens (estimate)": _figure("history_tokens"),
+    "Labelled turns covered": _covered,
+    "Coverage": _figure("coverage"),
+    "History tokens": _figure("history_tokens"),
     "Messages evicted": _figure("evicted"),
 }
-_ACTIVATION_ROWS: dict[str, Format] = {
+_CONTRIBUTION_COLUMNS: dict[str, Format] = {
     "Wakes": _figure("wakes"),
-    "Model calls": _figure("model_calls"),
-    "Replies": _figure("replies"),
-    "Reply rate": _rate("reply_rate"),
-    "NO_REPLY rate": _rate("no_reply_rate"),
-    "Unwanted replies": _of_labels("unwanted"),
-    "Missed replies": _of_labels("missed"),
-    "Leaks of the silent token": _figure("leaks"),
+    "Caught by it alone": _figure("alone"),
+    "Right and by it alone": _figure("alone_right"),
+    "False and by it alone": _figure("alone_false"),
+}
+_CALL_ROWS: dict[str, Format] = {"Wakes": _figure("wakes"), "Model calls": _figure("model_calls")}
+_BILL_ROWS: dict[str, Format] = {
     "Notices that no answer came": _figure("notices"),
-    "Typing with no reply": _figure("idle_typing"),
-    "Turns with no answer from the model": lambda row: number(row["failures"]) if row["failures"] else None,
-    "Posts in the worst hour": _worst_hour,
-    "Replies a day": _figure("replies_per_day"),
     "Model calls a day": _figure("model_calls_per_day"),
-    "Input tokens (estimate)": _figure("estimated_input_tokens"),
-    "Input tokens a day (estimate)": _figure("estimated_input_tokens_per_day"),
-    "Money (estimate)": _figure("cost", money),
-    "Money a day (estimate)": _figure("cost_per_day", money),
+    "Input tokens": _figure("estimated_input_tokens"),
+    "Input tokens a day": _figure("estimated_input_tokens_per_day"),
+    "Money": _figure("cost"),
+    "Money a day": _figure("cost_per_day"),
+    "Money a month": _figure("cost_per_month"),
+}
+COST_ROWS = _CALL_ROWS | _BILL_ROWS
+_ACTIVATION_ROWS: dict[str, Format] = {
+    **_CALL_ROWS,
+    "Replies": _figure("replies"),
+    "Replies a day": _figure("replies_per_day"),
+    "Reply rate": _figure("reply_rate"),
+    "NO_REPLY rate": _figure("no_reply_rate"),
+    "Unwanted replies": _figure("unwanted"),
+    "Missed replies": _figure("missed"),
+    "Unwanted replies in the whole chat": _in_whole_chat("estimated_unwanted"),
+    "Missed replies in the whole chat": _in_whole_chat("estimated_missed"),
+    "Leaks of the silent token": _figure("leaks"),
+    "Typing with no reply": _figure("idle_typing"),
+    "Turns with no answer from the model": lambda row: (
+        figure_in(row, "failures") if row["failures"] else None
+    ),
+    "Posts in the worst hour": _worst_hour,
+    **_BILL_ROWS,
 }
 
 
-def _shown(frame: pd.DataFrame, formats: Mapping[str, Format]) -> dict[str, list[str]]:
-    rows = frame.to_dict("records")
-    columns = {title: [show(row) for row in rows] for title, show in formats.items()}
-    return {title: [cell or "–" for cell in cells] for title, cells in columns.items() if any(cells)}
+def _shown(frame: pd.DataFrame, formats: Mapping[str, Format]) -> dict[str, list[Rich]]:
+    """What is unknown in every row is left out. What all its figures have in common goes in a title."""
+    rows, shown = [{**frame.attrs, **row} for row in frame.to_dict("records")], {}
+    for title, show in formats.items():
+        if any(cells := [show(row) for row in rows]):
+            notes = {_note(cell) for cell in cells if isinstance(cell, Figure) and cell}
+            shared = notes.pop() if len(notes) == 1 else ""
+            shown[f"{title} {shared}".strip()] = [_cell(cell, shared) for cell in cells]
+    return shown
 
 
-def _by_row(frame: pd.DataFrame, first_title: str, formats: Mapping[str, Format]) -> Table:
+def _note(figure: Figure) -> str:
+    if figure.kind == "labelled":
+        return f"among {figure.among:,} labelled"
+    return "(estimate)" if figure.kind == "estimate" and figure.unit in ("number", "money") else ""
+
+
+def _cell(cell: Figure | Rich | None, in_title: str) -> Rich:
+    if not isinstance(cell, Figure):
+        return cell or "–"
+    note = f"({cell.interval})" if cell.interval else "" if in_title or not cell else _note(cell)
+    return (cell.number, Aside(f" {note}")) if note else cell.number
+
+
+def _by_row(frame: pd.DataFrame, title: str, names: Iterable[Rich], formats: Mapping[str, Format]) -> Table:
     shown = _shown(frame, formats)
-    return Table([first_title, *shown], list(zip(map(str, frame.index), *shown.values(), strict=True)))
+    return Table([title, *shown], list(zip(names, *shown.values(), strict=True)))
 
 
 def pattern_table(frame: pd.DataFrame) -> Table:
-    return _by_row(frame, "Patterns", _PATTERN_COLUMNS)
+    formats = _PATTERN_COLUMNS
+    if frame["interval"].str.contains("strata").any():
+        rates = ("Precision", "Recall", "F1")
+        formats = {f"{title}, weighted" if title in rates else title: show for title, show in formats.items()}
+    return _by_row(frame, "Patterns", map(str, frame.index), formats)
 
 
 def history_table(frame: pd.DataFrame) -> Table:
-    return _by_row(frame, "Limit", _HISTORY_COLUMNS)
+    return _by_row(frame, "Limit", map(str, frame.index), _HISTORY_COLUMNS)
 
 
-def activation_table(frame: pd.DataFrame) -> Table:
-    rows = [[title, *cells] for title, cells in _shown(frame, _ACTIVATION_ROWS).items()]
+def activation_table(frame: pd.DataFrame, formats: Mapping[str, Format] = _ACTIVATION_ROWS) -> Table:
+    rows = [[title, *cells] for title, cells in _shown(frame, formats).items()]
     return Table(["", *map(str, frame.index)], rows)
 
 
 def unmet_table(frame: pd.DataFrame) -> Table:
     """Why needs went unmet at each limit in `frame`."""
-    counts = {status: frame[f"unmet_{status}"] for status in UNMET}
-    rows = [[EXPLANATIONS[status], *map(number, each)] for status, each in counts.items() if each.any()]
+    shown = _shown(frame, {EXPLANATIONS[status]: _figure(f"unmet_{status}") for status in UNMET})
+    rows = [[why, *cells] for why, cells in shown.items() if set(cells) - {"0", "unknown"}]
     return Table(["A needed message was", *(f"At limit {limit}" for limit in frame.index)], rows)
 
 
-def contribution_table(frame: pd.DataFrame, *, is_labelled: bool, shows_patterns: bool = True) -> Table:
-    columns = {"wakes": "Wakes", "alone": "Caught by it alone"}
-    if is_labelled:
-        columns |= {"alone_right": "of which right", "alone_false": "of which false"}
-    rows: list[list[Rich]] = []
-    for place, row in enumerate(frame.reset_index().to_dict("records"), 1):
-        pattern: Rich = Code(row["ping"]) if shows_patterns else f"pattern {place}"
-        rows.append(
-            [pattern if row["kind"] == "pattern" else row["ping"], *(number(row[name]) for name in columns)]
-        )
-    return Table(["Ping", *columns.values()], rows)
+def contribution_table(
+    frame: pd.DataFrame, *, shows_patterns: bool = True, is_labelled: bool = True
+) -> Table:
+    names: list[Rich] = [
+        ping if kind != "pattern" else Code(ping) if shows_patterns else f"pattern {place}"
+        for place, (ping, kind) in enumerate(zip(frame.index, frame["kind"], strict=True), 1)
+    ]
+    return _by_row(frame, "Ping", names, _CONTRIBUTION_COLUMNS)
 
 
 def word_table(frame: pd.DataFrame) -> Table:
-    rows = [(Code(row["pattern"]), row["word"], number(row["wakes"])) for row in frame.to_dict("records")]
+    rows = [(Code(row["pattern"]), row["word"], f"{row['wakes']:,}") for row in frame.to_dict("records")]
     return Table(["Pattern", "Word matched", "Wakes"], rows, 2)
 
 
 def spelling_table(frame: pd.DataFrame) -> Table:
-    rows = [(row["word"], row["example"], number(row["messages"])) for row in frame.to_dict("records")]
+    rows = [(row["word"], row["example"], f"{row['messages']:,}") for row in frame.to_dict("records")]
     return Table(["Near the bot's name", "First in", "Messages that didn't wake it"], rows, 2)
 
 

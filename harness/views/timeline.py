@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from harness.pipeline.record import OUTCOMES, Outcome
+from harness.pipeline.record import OUTCOMES
 from harness.runs.intervals import Floats
 from harness.runs.result import Result
 from harness.runs.scores import score_wakes
@@ -18,13 +18,15 @@ _LEAST_DENSITY = 0.05  # of dates with messages; below this, days far apart woul
 @dataclass(frozen=True, slots=True)
 class Timeline:
     is_by_time: bool
-    counts: dict[Outcome, int]
-    outcomes: dict[Outcome, Floats]
-    mistakes: dict[str, dict[Outcome, Floats]]
+    counts: dict[str, int]
+    outcomes: dict[str, Floats]
+    mistakes: dict[str, dict[str, Floats]]
     attrs: dict[str, str]
+    is_partly_labelled: bool
 
 
-def timeline_of(result: Result) -> Timeline:
+def timeline_of(result: Result, *, shows_answers: bool = True) -> Timeline:
+    """Without `shows_answers`, replies and silences share the row `woke`, which no responder changes."""
     times = result.dataset.column("time").dt.tz_localize(None)
     days = ((times - pd.Timestamp(0)) / pd.Timedelta(days=1)).to_numpy()  # as Matplotlib counts them
     is_by_time = len(days) > 0 and not np.isnan(days).any() and _is_dense(days)
@@ -34,7 +36,12 @@ def timeline_of(result: Result) -> Timeline:
     def thinned(seqs: NDArray[np.intp]) -> Floats:
         return np.asarray(np.unique((places[seqs] / step).round()) * step)
 
-    present = {outcome: flags for outcome in OUTCOMES if (flags := result.has_outcome(outcome)).any()}
+    rows: dict[str, NDArray[np.bool_]] = {outcome: result.has_outcome(outcome) for outcome in OUTCOMES}
+    attrs = {"profile": result.settings.profile.name, "responder": result.responder}
+    if not shows_answers:
+        rows["woke"] = rows.pop("replied") | rows.pop("silent")
+        del attrs["responder"]
+    present = {outcome: flags for outcome, flags in rows.items() if flags.any()}
     score = score_wakes(result)
     return Timeline(
         is_by_time=is_by_time,
@@ -44,7 +51,8 @@ def timeline_of(result: Result) -> Timeline:
             label: {outcome: thinned(seqs[flags[seqs]]) for outcome, flags in present.items()}
             for label, seqs in (("False wake", score.false), ("Missed wake", score.missed))
         },
-        attrs={"profile": result.settings.profile.name, "responder": result.responder},
+        attrs=attrs,
+        is_partly_labelled=bool(score.unlabelled),
     )
 
 

@@ -51,7 +51,7 @@ def test_run_prints_the_scores_and_the_log_as_plain_text(cli):
         ("run c.jsonl --baseline .", "run.json"),
         ("run c.jsonl --dry-run", "need a --model"),
         ("run choir --min-recall 0.5", "no labels"),
-        ("run .", "no IRC logs"),
+        ("run .", "holds no chat"),
         ("explain c.jsonl nope", "no message 'nope'"),
         ("diff c.jsonl", "--to-profile"),
         ("report c.jsonl --out r.pdf", ".html or .md"),
@@ -143,7 +143,7 @@ def test_check_exits_1_only_if_the_config_cannot_work(cli, tmp_path):
 def test_a_bare_export_and_a_real_config_give_useful_findings(cli, tmp_path):
     code, out = cli("report choir --config choir")
     assert code == 0
-    assert all(part in out for part in ("“renovation” 2", "“nvoa” 2", "1 problem", "input tokens a day"))
+    assert all(part in out for part in ("“renovation” 2", "“nvoa” 2", "1 warning", "input tokens a day"))
     assert (tmp_path / "report.html").exists()
 
 

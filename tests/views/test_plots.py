@@ -3,7 +3,7 @@ import pytest
 
 import harness
 from harness import plots
-from tests.support import chat, config
+from tests.support import chat, config, say
 
 PLOTS = {
     plots.plot_patterns: lambda *played: harness.compare_patterns(*played, {"$x^$": ["nova"], "b": []}),
@@ -31,3 +31,62 @@ def test_points_and_intervals_are_the_tables(family):
     plt.close(figure)
     assert points.get_xdata().tolist() == table["recall"].tolist()
     assert [bar[0, 0] for bar in bars.get_segments()] == pytest.approx(table["recall_low"].tolist())
+
+
+def drawn(plot, data):
+    figure, ax = plt.subplots()
+    plot(data, ax)
+    plt.close(figure)
+    return ax
+
+
+def test_unwanted_replies_run_across_and_missed_ones_up(family):
+    table = harness.sweep_eagerness(*family, [0, 0.6, 1])
+    ax = drawn(plots.plot_eagerness, table)
+    assert ax.lines[0].get_xydata().tolist() == table[["unwanted", "missed"]].to_numpy().tolist()
+    assert (ax.get_xlabel(), ax.get_ylabel()) == ("Unwanted replies", "Missed replies")
+
+
+def test_tokens_run_across_and_coverage_up_with_each_limit_at_its_point(family):
+    table = harness.sweep_history(*family, [0, 2, 50])
+    ax, points = drawn(plots.plot_history, table), table[["history_tokens", "coverage"]].to_numpy().tolist()
+    assert ax.lines[0].get_xydata().tolist() == points
+    assert {text.get_text(): list(text.xy) for text in ax.texts} == dict(
+        zip(["0", "2", "50"], points, strict=True)
+    )
+    assert ax.get_xlabel().startswith("Tokens")
+
+
+def bars_of(ax):
+    return {
+        bars.get_label(): bars.datavalues.tolist() for bars in ax.containers if hasattr(bars, "datavalues")
+    }
+
+
+def test_each_bar_is_its_column_in_the_order_of_the_rows(family):
+    table = harness.compare_activation(*family, responder=harness.RecordedResponder())
+    ax = drawn(plots.plot_activation, table)
+    assert bars_of(ax) == {
+        name.title(): table[name].tolist() for name in ("replies", "unwanted", "missed", "notices")
+    }
+    assert [label.get_text() for label in ax.get_yticklabels()] == ["mention", "always"]
+
+
+@pytest.mark.parametrize(("weight", "unwanted"), [(1, None), (10, [100])], ids=["some labels", "a sample"])
+def test_no_bar_counts_only_the_labelled_messages(weight, unwanted):
+    labels = [{"should_reply": False, "label_weight": weight} if at % 10 == 0 else {} for at in range(100)]
+    dataset = chat(*(say(f"line {at}", **label) for at, label in enumerate(labels)))
+    bars = bars_of(
+        drawn(plots.plot_activation, harness.compare_responders(dataset, config(), lambda _: "Hi"))
+    )
+    assert (bars["Replies"], bars.get("Unwanted"), bars.get("Unwanted (estimate)")) == ([100], None, unwanted)
+
+
+def test_each_message_is_on_the_row_of_its_outcome():
+    dataset = chat(say("hi", addressed=False), say("nova", addressed=False), say("bot?", addressed=True))
+    ax = drawn(plots.plot_timeline, harness.replay(dataset, config()))
+    stored, replied, false, missed = ax.lines
+    assert [label.get_text() for label in ax.get_yticklabels()] == ["stored (2)", "replied (1)"]
+    assert (stored.get_ydata().tolist(), replied.get_ydata().tolist()) == ([0, 0], [1])
+    assert (false.get_label(), false.get_xdata()[0]) == ("False wake", replied.get_xdata()[0])
+    assert (missed.get_label(), missed.get_xdata()[0]) == ("Missed wake", stored.get_xdata()[1])

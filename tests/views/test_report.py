@@ -6,16 +6,19 @@ import pytest
 from markdown_it import MarkdownIt
 
 import harness
+from harness.views import canvas
 from tests.conftest import ROOT
 from tests.support import ALWAYS, chat, config, patterns, say
 from tests.views.conftest import HOSTILE
 
 
 @pytest.fixture
-def report(tmp_path):
+def report(tmp_path, monkeypatch):
+    monkeypatch.setattr(canvas, "as_png", lambda *_: b"")  # drawing is slow, and has its own tests
+
     def write(*arguments, suffix=".md", **options):
         text = harness.write_report(*arguments, tmp_path / f"family{suffix}", **options).read_text("utf-8")
-        return re.sub(r"base64,[^\"]+", "", text)
+        return re.sub(r"base64,[^\"]*", "", text)
 
     return write
 
@@ -31,8 +34,9 @@ def test_the_committed_example_is_current(report, family, tmp_path):
 def test_html_is_self_contained_and_in_order(report, family):
     page = report(*family, suffix=".html")
     assert re.findall("<h2>(.*?)</h2>", page) == [
+        "Know this first",
+        "What to do",
         "Findings",
-        "Recommended config",
         "Mention patterns",
         "History limits",
         "Always mode",
@@ -57,8 +61,8 @@ def test_html_is_self_contained_and_in_order(report, family):
 def test_a_thin_chat_gives_a_report_without_holes(report, dataset, settings):
     text = report(dataset, settings, prices=harness.Prices(1, 2))
     assert "woke for" in text
-    assert not re.search(r"\b(nan|NaN|None|NaT|inf)\b|\| – \| – \|", text)
-    assert "```" not in text  # nothing is recommended
+    assert not re.search(r"\b(nan|NaN|None|NaT|inf)\b|\| (–|unknown) \| (–|unknown) \|", text)
+    assert "```json5" not in text  # no change is recommended
 
 
 @pytest.mark.parametrize("suffix", [".html", ".md"])
@@ -97,7 +101,7 @@ def test_no_finding_rests_on_the_stand_in(report):
         return text[: text.index("## Mention patterns")]
 
     assert findings(0) == findings(1)
-    assert "always silent to one that always replies" in findings(0)
+    assert "depends on your model, which was not asked" in findings(0)
 
 
 def test_a_report_by_the_manual_says_what_the_latest_release_changes(report):
@@ -127,7 +131,7 @@ def test_it_runs_on_the_irc_logs(report, irc, seat):
 
 def test_the_findings_say_why_no_name_wakes_the_bot_in_a_bare_export(report):
     def findings(export, **options):
-        return report(export, None, **options).partition("## Recommended config")[0]
+        return report(export, None, **options).partition("## What to do")[0]
 
     cause = "has no mention patterns and no identity"
     assert cause in findings("choir")

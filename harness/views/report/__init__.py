@@ -1,4 +1,4 @@
-"""The report: findings first, then the three analyses, then what was run."""
+"""The report: what to know first, what to do, the findings, the evidence, and what was run."""
 
 from harness.views.report.writing import write_report
 

@@ -1,6 +1,6 @@
-"""The findings, in plain sentences. None rests on the stand-in's answers."""
+"""What to know first, and the findings, in plain sentences."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import pandas as pd
@@ -8,176 +8,142 @@ import pandas as pd
 from harness.analysis.history import FEWEST_TURNS
 from harness.analysis.study import Study
 from harness.profiles import LATEST
+from harness.runs.coverage import EXPLANATIONS, UNMET, Status
 from harness.runs.scores import possibly_quoted_misses
-from harness.runs.warnings import all_dropped, nameless_agents
-from harness.views.tables import money, number
+from harness.views.report.always import always_findings
 from harness.wording import counted, listed
 
 
-class Findings:
-    def __init__(self, study: Study, *, shows_text: bool) -> None:
-        self._study = study
-        self._shows_text = shows_text
+def caveat_sentences(study: Study, *, shows_text: bool) -> list[str]:
+    found = [caveat.text if shows_text else caveat.without_text for caveat in study.caveats]
+    if not study.replayer.has_config:
+        found.append("No config was given, so anyone may wake the bot by its name. Yours may do otherwise.")
+    if study.lacks_recorded_replies:
+        posts = sum(message.by_agent for message in study.replayer.dataset.records)
+        own = (
+            f" The bot's own {counted(posts, 'post')} can't tell what it would say to the rest."
+            if posts
+            else ""
+        )
+        found.append(f"The chat holds no recorded replies, so none were played.{own}")
+    return list(dict.fromkeys([*found, *_release(study)]))
 
-    def sentences(self) -> list[str]:
-        return [
-            *self._config(),
-            *self._waking(),
-            *self._words(),
-            *self._patterns(),
-            *self._history(),
-            *self._always(),
-            *self._release(),
-        ]
 
-    def _config(self) -> Iterator[str]:
-        if dropped := all_dropped(self._study.as_configured):
-            yield dropped if self._shows_text else "The config drops every group message."
-        if nameless := nameless_agents(self._study.as_configured):
-            yield from nameless if self._shows_text else ["The bot has no mention patterns and no identity."]
-        if problems := len(self._study.problems):
-            yield f"The config has {counted(problems, 'problem')}, listed below with what to do."
-
-    def _waking(self) -> Iterator[str]:
-        study, score = self._study, self._study.score
-        bot = "The bot" if study.tuner is study.replayer else "In mention mode, the bot"
-        size = len(study.current.dataset)
-        woke = f"woke for {len(study.current.record.turns):,} of {counted(size, 'message')}"
-        if not score.labelled:
-            yield f"{bot} {woke}. With no labels, missed and false wakes are unknown."
-            return
-        if not score.wanted.any():
-            yield f"{bot} {woke}. No labelled message was meant for it; {len(score.false):,} of them woke it."
-            return
-        meant = counted(int(score.wanted.sum()), "labelled message")
+def _release(study: Study) -> Iterator[str]:
+    if (changed := study.changed_by_latest_release) is None:
+        return
+    among = "" if study.excerpt is study.replayer else f" of the last {len(study.excerpt.dataset):,}"
+    yield (
+        f"This report follows the gateway's manual. On the latest release ({LATEST.name}), "
+        f"{counted(changed, 'message')}{among} would go differently. Give --profile with your release."
+    )
+    if (
+        study.is_always_on
+        and LATEST.requires_reply
+        and not (allows := study.replayer.settings.allows_silence).value
+    ):
         yield (
-            f"{bot} missed {len(score.missed):,} of the {meant} meant for it, "
-            f"and woke for {len(score.false):,} that were not. In all, it {woke}."
+            "That release would post a notice to the group each time the model stays silent, "
+            f'unless {allows.key} is "allow".'
         )
-        if len(score.blocked):
-            yield (
-                f"Of those it missed, {len(score.blocked):,} were blocked by the config, "
-                "which no pattern can mend."
-            )
-        if quoted := len(possibly_quoted_misses(study.current, score)):
-            yield f"Of those it missed, {quoted:,} came right after its own line, so were possibly quoted."
 
-    def _words(self) -> Iterator[str]:
-        matched, near = self._study.matched_words, self._study.near_spellings
-        if self._shows_text and len(matched) > 1:
-            yield f"The patterns matched these words: {_tally(matched['word'], matched['wakes'])}."
-        if len(near):
-            which = (
-                _tally(near["word"], near["messages"]) if self._shows_text else f"{near['messages'].sum():,}"
-            )
-            yield f"Near spellings of the bot's name that didn't wake it: {which}."
 
-    def _patterns(self) -> Iterator[str]:
-        suggestion = self._study.suggestion
-        if suggestion is None:
-            return
-        if not suggestion.recommended:
-            yield suggestion.verdict
-            return
-        missed, false = (suggestion.scores[column].tolist() for column in ("missed", "false"))
+def finding_sentences(study: Study, *, shows_text: bool) -> list[str]:
+    return [*_waking(study), *_words(study, shows_text), *_history(study), *always_findings(study)]
+
+
+def _waking(study: Study) -> Iterator[str]:
+    score, size = study.score, counted(len(study.current.dataset), "message")
+    bot = "In mention mode, the bot" if study.is_always_on else "The bot"
+    on_trust = any(caveat.kind == "trust" for caveat in study.caveats)
+    woke = f"{bot} woke for {len(study.current.record.turns):,} of {size}"
+    woke += ", if the allowlist lets in everyone known only by name." if on_trust else "."
+    if not score.labelled:
+        yield f"{woke} With no labels, missed and false wakes are unknown."
+        return
+    meant, false = int(score.wanted.sum()), len(score.false)
+    judged = (
+        f"missed {len(score.missed):,} of the {meant:,} meant for it, and woke for {false:,} that were not."
+    )
+    if not meant:
+        judged = f"woke for {false:,}, though none was meant for it." if false else "rightly woke for none."
+    among = f"Among the {counted(score.labelled, 'labelled message')}, it" if score.unlabelled else "It"
+    yield f"{woke} {among} {judged}"
+    if score.unlabelled:
+        yield f"In the whole chat, missed wakes are {score.all_missed}, and false ones {score.all_false}."
+    if blocked := len(score.blocked):
+        yield f"Of the misses seen, the config blocked {blocked:,}, which no pattern can mend."
+    if quoted := len(possibly_quoted_misses(study.current, score)):
+        yield f"Of the misses seen, {quoted:,} came right after its own line, so were possibly quoted."
+    if study.suggestion and not study.suggestion.recommended:
+        yield study.suggestion.verdict
+
+
+def _words(study: Study, shows_text: bool) -> Iterator[str]:
+    matched, near = study.matched_words, study.near_spellings
+    if shows_text and len(matched) > 1:
+        yield f"The patterns matched these words: {_tally(matched['word'], matched['wakes'])}."
+    if len(near):
+        which = _tally(near["word"], near["messages"]) if shows_text else f"{near['messages'].sum():,}"
+        yield f"Near spellings of the bot's name that didn't wake it: {which}."
+
+
+def _history(study: Study) -> Iterator[str]:
+    rows = study.limits.to_dict("index")
+    now = rows[study.limit]
+    if not now["turns"]:
+        return
+    opening = "With the new patterns and" if study.better_patterns else "At"
+    opening += f" the history limit of {study.limit}"
+    if (turns := now["others_turns"]) < FEWEST_TURNS:
+        evicted = counted(now["evicted"], "message") if now["evicted"] else "no message"
         yield (
-            f"Better patterns were found. On {suggestion.held_out} held out from the search, missed wakes go "
-            f"from {missed[0]:,} to {missed[1]:,}, and false ones from {false[0]:,} to {false[1]:,}."
+            f"{opening}, {evicted} fell out of the history unseen. Advice on the limit takes "
+            f"{FEWEST_TURNS} turns labelled as needing someone else's line, and there are {turns}."
         )
+        return
+    seen = (
+        f"{opening}, the bot sees all that it needs in {now['others_covered']:,} of the {turns:,} turns "
+        "labelled as needing someone else's line."
+    )
+    if study.better_limit is not None:
+        yield f"{seen} At a limit of {study.better_limit}, {_what_is_left(study, rows[study.better_limit])}"
+    elif now["others_covered"] < turns:
+        yield f"{seen} A higher limit would add little: {_what_is_left(study, now)}"
+    else:
+        yield seen
 
-    def _history(self) -> Iterator[str]:
-        study, rows = self._study, self._study.limits.to_dict("index")
-        now = rows[study.limit]
-        if not now["turns"]:
-            return
-        if (turns := now["others_turns"]) < FEWEST_TURNS:
-            evicted = counted(now["evicted"], "message") if now["evicted"] else "no message"
-            yield (
-                f"The history limit of {study.limit} keeps {evicted} from the bot. Advice on it takes "
-                f"{FEWEST_TURNS} turns labelled as needing someone else's line, and there are {turns}."
-            )
-            return
-        opening = "With those patterns and" if study.better_patterns else "At"
-        seen = (
-            f"{opening} the history limit of {study.limit}, the bot sees all that it needs in "
-            f"{now['others_covered']:,} of the {turns:,} turns that need someone else's line."
+
+def _what_is_left(study: Study, row: Mapping[Any, Any]) -> str:
+    """The commonest reason, other than the limit, why a needed message is out of sight."""
+    unmet = {status: row[f"unmet_{status}"] for status in UNMET}
+    cause = max((status for status in UNMET if status != "evicted"), key=unmet.__getitem__)
+    if not unmet[cause]:
+        return f"{counted(unmet['evicted'], 'needed message')} would still lie too far back."
+    return (
+        f"of the {counted(sum(unmet.values()), 'needed message')} out of sight, {unmet[cause]:,} "
+        f"{'is' if unmet[cause] == 1 else 'are'} {EXPLANATIONS[cause]}. {_remedy(study, cause)}"
+    )
+
+
+def _remedy(study: Study, cause: Status) -> str:
+    settings = study.tuner.settings
+    quoting = "People can quote or repeat such a message in their ping."
+    if cause == "blocked":
+        return "Let those members in."
+    if cause != "forgotten":
+        return quoting
+    remedies = []
+    if settings.turns_kept:
+        remedies.append(
+            f"The channel's historyLimit also keeps the session to {counted(settings.turns_kept, 'turn')}; "
+            "messages.groupChat.historyLimit in its place doesn't."
         )
-        if study.better_limit is None:
-            yield f"{seen} A higher limit would add little."
-        else:
-            better = rows[study.better_limit]
-            extra = better["input_tokens"] / now["input_tokens"] - 1
-            yield (
-                f"{seen} A limit of {study.better_limit} makes that {better['others_covered']:,}, "
-                f"for an estimated {extra:.1%} more input tokens."
-            )
-
-    def _always(self) -> Iterator[str]:
-        study = self._study
-        if study.models:
-            yield from (self._with_model(name, table) for name, table in study.modes.items())
-        else:
-            yield from self._without_a_model()
-        # A sample's sessions are short, and would make the bill look small.
-        if not study.models or study.model_replayer.is_sample:
-            yield (
-                "From a model that is always silent to one that always replies, "
-                f"{self._cost(study.cost_bounds)}."
-            )
-
-    def _without_a_model(self) -> Iterator[str]:
-        wakes, notices = (self._study.cost_bounds[0][column] for column in ("wakes", "notices"))
-        yield (
-            f"In always mode the bot would wake {counted(wakes['always'], 'time')}, against "
-            f"{wakes['mention']:,} in mention mode. How often it would reply depends on your model, "
-            "which was not asked."
-        )
-        if notices["always"] > wakes["mention"]:
-            yield self._notices("In always mode, this release")
-
-    def _notices(self, release: str) -> str:
-        return (
-            f"{release} would post a notice to the group each time the model stays silent. "
-            f'Set {self._study.replayer.settings.allows_silence.key} to "allow" first.'
-        )
-
-    def _with_model(self, name: str, table: pd.DataFrame) -> str:
-        mention, always = table.to_dict("records")
-        noise = [counted(always["replies"], "reply", "replies")]
-        if always["labelled"]:
-            noise[0] += f" ({always['unwanted']:,} unwanted)"
-        noise += [counted(always[f"{noun}s"], noun) for noun in ("notice", "leak") if always[f"{noun}s"]]
-        gets = (
-            f"the group gets {listed(noise)} in always mode, "
-            f"against {counted(mention['replies'], 'reply', 'replies')} in mention mode"
-        )
-        if self._study.model_replayer.is_sample:
-            return f"With {name}, on a sample of {counted(always['wakes'], 'message')}, {gets}."
-        return f"With {name}, {gets}; {self._cost([table])}."
-
-    def _cost(self, tables: Sequence[pd.DataFrame]) -> str:
-        """What each mode costs, as a range if the tables differ."""
-        has_prices, has_days = self._study.prices is not None, self._study.replayer.dataset.days is not None
-        column = ("cost" if has_prices else "estimated_input_tokens") + ("_per_day" if has_days else "")
-        show, span = money if has_prices else number, "a day" if has_days else "over this chat"
-        always, mention = (
-            " to ".join(dict.fromkeys(map(show, sorted(table[column][mode] for table in tables))))
-            for mode in ("always", "mention")
-        )
-        unit = f"{span} at your prices" if has_prices else f"input tokens {span}"
-        return f"always mode costs an estimated {always} {unit}, and mention mode {mention}"
-
-    def _release(self) -> Iterator[str]:
-        study = self._study
-        if study.on_latest_release is None:
-            return
-        yield (
-            f"This report follows the gateway's manual. On the latest release ({LATEST.name}), "
-            f"{counted(len(study.on_latest_release), 'message')} would go differently."
-        )
-        is_always = "always" in study.as_configured.record.activations
-        if is_always and LATEST.requires_reply and not study.replayer.settings.allows_silence.value:
-            yield self._notices("That release")
+    if settings.reset:
+        remedies.append("The session starts anew as session.reset says, which can be made rarer.")
+    if not settings.profile.injected_history_stays:
+        remedies.append("This release shows a stored message to the next turn only, and no key changes that.")
+    return " ".join([*remedies, quoting])
 
 
 def _tally(words: "pd.Series[Any]", counts: "pd.Series[Any]") -> str:

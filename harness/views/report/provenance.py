@@ -1,14 +1,17 @@
 """The report's last section: what was run, so that it can be run again."""
 
 from collections.abc import Iterator
-from importlib.metadata import version
 
 from harness.analysis.study import Study
 from harness.runs.intervals import FEWEST_DAYS
-from harness.views.blocks import Block, Bullets, Heading, Paragraph, Table
+from harness.version import installed_version
+from harness.views.blocks import Block, Heading, Paragraph, Table
 from harness.wording import counted, shortened
 
 _INTERVALS = f"95%, from resampling chat-days; Wilson's with fewer than {FEWEST_DAYS}, or at 0% or 100%"
+_OF_A_SAMPLE = (
+    "95%; each label is weighted by the messages that it stands for, and each stratum adds its doubt"
+)
 _CAVEAT = (
     "Scores are one-step decisions on the recorded conversation: "
     "people would have answered a different bot differently."
@@ -26,15 +29,12 @@ def what_was_run(study: Study, *, shows_text: bool) -> Iterator[Block]:
         ("Profile", study.replayer.profile.name),
         ("Responder", _responders(study)),
         ("Estimates", _estimates(study)),
-        ("Intervals", _INTERVALS),
-        ("Harness", version("group-chat-harness")),
+        ("Intervals", _OF_A_SAMPLE if study.score.sample else _INTERVALS),
+        ("Harness", installed_version()),
     ]
     yield Heading("What was run")
     yield Table(["What", "Detail"], rows, 2)
     yield Paragraph(_CAVEAT, "aside")
-    if warnings := study.replayer.warnings(study.as_configured):
-        yield Heading("Warnings", 3)
-        yield Bullets(warnings if shows_text else [f"{counted(len(warnings), 'warning')}, withheld."])
 
 
 def _labels(study: Study, shows_text: bool) -> str:
@@ -44,7 +44,7 @@ def _labels(study: Study, shows_text: bool) -> str:
         case "model":
             source = "model-labelled"
         case str(by) if by:
-            source = f"from {shortened(by)}" if shows_text else "source withheld"
+            source = f"from {shortened(by, 200)}" if shows_text else "source withheld"
         case _:
             source = "source not stated"
     return f"{study.score.labelled:,} scored, {source}"
@@ -52,8 +52,10 @@ def _labels(study: Study, shows_text: bool) -> str:
 
 def _responders(study: Study) -> str:
     asked = study.model_replayer
+    if not study.answered:
+        return "none: no figure here rests on a model's answers"
     sample = f", on a sample of {counted(len(asked.dataset), 'message')}" if asked.is_sample else ""
-    return f"{', '.join(study.modes)} for always mode{sample}; {study.current.responder} elsewhere"
+    return f"{', '.join(study.answered)}, to compare the modes{sample}; wakes and history need none"
 
 
 def _estimates(study: Study) -> str:
@@ -65,5 +67,5 @@ def _estimates(study: Study) -> str:
     )
     if prices := study.prices:
         each = f"{prices.input:g} in, {prices.of_cached_input:g} cached and {prices.output:g} out"
-        text += f"; a million tokens cost {each}"
+        text += f"; a million tokens cost {each}" + (prices.currency and f" ({prices.currency})")
     return text

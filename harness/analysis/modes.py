@@ -1,0 +1,80 @@
+"""Mention mode against always mode, for the report: with the user's models, and between two extremes."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from harness.analysis.replies import replies_row
+from harness.memory import collector_paused
+from harness.pipeline.costs import TYPICAL_REPLY_CHARS
+from harness.pipeline.silence import SILENT_TOKEN
+from harness.pipeline.turn import Responder, Turn
+from harness.responders.recorded import RecordedResponder
+from harness.runs.caveats import caveats
+from harness.runs.prices import Prices
+from harness.runs.replayer import Changes, Replayer
+from harness.runs.result import Caveat
+
+Row = Mapping[str, Any]
+
+_TYPICAL_REPLY = "." * TYPICAL_REPLY_CHARS
+
+
+def replies_to_all(_: Turn) -> str:
+    return _TYPICAL_REPLY
+
+
+def replies_when_called(turn: Turn) -> str:
+    return _TYPICAL_REPLY if turn.was_mentioned or not turn.is_group else SILENT_TOKEN
+
+
+@dataclass(frozen=True)
+class Modes:
+    """One responder's rows of `compare_activation`. An always row that wasn't played is None."""
+
+    mention: Row
+    always: Row | None
+    with_silence_allowed: Row | None
+    caveats: list[Caveat] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Bounds:
+    """What is known with no model: its replies lie between those to pings alone and those to everything."""
+
+    quiet: Modes
+    talkative: Row
+
+
+def silence_is_an_error(replayer: Replayer) -> bool:
+    """Whether a silence in always mode is asked again, and then reported to the group."""
+    return replayer.profile.requires_reply and not replayer.settings.allows_silence.value
+
+
+def plays_for(replayer: Replayer, responder: Responder, *, allow_silence: bool) -> dict[str, Changes]:
+    """The changes behind each row of `Modes`. A responder that may cost money plays always mode once."""
+    plays: dict[str, Changes] = {"mention": {"activation": "mention"}}
+    is_free = isinstance(responder, RecordedResponder) or responder is replies_when_called
+    can_be_fixed = silence_is_an_error(replayer)
+    if is_free or not (can_be_fixed and allow_silence):
+        plays["always"] = {"activation": "always"}
+    if can_be_fixed and (is_free or allow_silence):
+        plays["with_silence_allowed"] = {"activation": "always", "allow_silence": True}
+    return plays
+
+
+def modes_of(
+    replayer: Replayer, responder: Responder, prices: Prices | None, *, allow_silence: bool = False
+) -> Modes:
+    rows, about_answers = dict[str, Row](), list[Caveat]()
+    for name, changes in plays_for(replayer, responder, allow_silence=allow_silence).items():
+        result = replayer.play(responder, **changes)
+        rows[name] = replies_row([result], prices)
+        about_answers = [caveat for caveat in caveats(result) if caveat.kind == "answers"]
+    return Modes(rows["mention"], rows.get("always"), rows.get("with_silence_allowed"), about_answers)
+
+
+def bounds_of(replayer: Replayer, prices: Prices | None) -> Bounds:
+    with collector_paused():
+        talkative = replies_row([replayer.play(replies_to_all, activation="always")], prices)
+        return Bounds(modes_of(replayer, replies_when_called, prices), talkative)

@@ -1,0 +1,20 @@
+"""Pieces that several of the report's sections show."""
+
+from collections.abc import Callable
+
+from harness.runs.replayer import Changes, Replayer
+from harness.views.blocks import Block, Folded, Listing, Paragraph, Table
+
+_MOST_ROWS = 50
+
+
+def patch_blocks(replayer: Replayer, changes: Changes) -> list[Block]:
+    return [Listing(replayer.snippet(**changes), "json5")]
+
+
+def folded_rows(title: str, total: int, table: Callable[[slice], Table]) -> Folded:
+    """A table of bounded length, folded away."""
+    blocks: list[Block] = [table(slice(_MOST_ROWS))]
+    if total > _MOST_ROWS:
+        blocks.append(Paragraph(f"These are the first {_MOST_ROWS} of {total:,}.", "aside"))
+    return Folded(f"{title} ({total:,})", blocks)
