@@ -20,8 +20,12 @@ if TYPE_CHECKING:
     from harness.analysis.patterns import compare_patterns as compare_patterns
     from harness.analysis.patterns import ping_contributions as ping_contributions
     from harness.analysis.suggest import suggest_patterns as suggest_patterns
+    from harness.analysis.training import sweep_threshold as sweep_threshold
+    from harness.analysis.training import turn_table as turn_table
     from harness.analysis.words import matched_words as matched_words
     from harness.analysis.words import near_spellings as near_spellings
+    from harness.audits.audit import Audit as Audit
+    from harness.audits.audit import audit as audit
     from harness.chats.dataset import Dataset as Dataset
     from harness.chats.loading import load_dataset as load_dataset
     from harness.config import Config as Config
@@ -39,6 +43,7 @@ if TYPE_CHECKING:
     from harness.runs.replayer import replay as replay
     from harness.runs.run import Run as Run
     from harness.runs.run import load_run as load_run
+    from harness.views.auditing.report import write_audit as write_audit
     from harness.views.report import write_report as write_report
 
 _HOMES = {
@@ -54,8 +59,12 @@ _HOMES = {
     "compare_patterns": "analysis.patterns",
     "ping_contributions": "analysis.patterns",
     "suggest_patterns": "analysis.suggest",
+    "sweep_threshold": "analysis.training",
+    "turn_table": "analysis.training",
     "matched_words": "analysis.words",
     "near_spellings": "analysis.words",
+    "Audit": "audits.audit",
+    "audit": "audits.audit",
     "Dataset": "chats.dataset",
     "load_dataset": "chats.loading",
     "Config": "config",
@@ -72,6 +81,7 @@ _HOMES = {
     "replay": "runs.replayer",
     "Run": "runs.run",
     "load_run": "runs.run",
+    "write_audit": "views.auditing.report",
     "write_report": "views.report",
 }
 _VIEWS = ("plots", "widgets")

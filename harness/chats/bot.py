@@ -5,9 +5,10 @@ from collections import Counter
 from collections.abc import Collection
 from dataclasses import replace
 
+from harness.channels.whatsapp.numbers import phone_number, typed_number
 from harness.chats.dataset import Dataset
 from harness.errors import DatasetError
-from harness.messages import DEFAULT_CHANNEL, Bot, Message, phone_number, typed_number
+from harness.messages import DEFAULT_CHANNEL, Bot, Message
 from harness.wording import listed
 
 _TELEGRAM_BOT = re.compile(r"@(\w{2,29}bot)\b", re.IGNORECASE | re.ASCII)  # a bot's username must end so

@@ -4,10 +4,11 @@ from collections.abc import Mapping
 from dataclasses import replace
 from datetime import date, datetime, time
 
+from harness.channels.whatsapp.numbers import typed_number
 from harness.chats.bot import with_bot as with_bot
 from harness.chats.dataset import Dataset
 from harness.errors import DatasetError
-from harness.messages import DEFAULT_CHANNEL, Message, typed_number
+from harness.messages import DEFAULT_CHANNEL, Message
 from harness.wording import listed
 
 Moment = str | date | datetime

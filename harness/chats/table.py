@@ -9,6 +9,7 @@ from typing import Any, get_args
 import numpy as np
 import pandas as pd
 
+from harness.channels.whatsapp.numbers import phone_number
 from harness.chats import cells
 from harness.chats.assembly import assemble, with_channel
 from harness.chats.dataset import Dataset
@@ -18,7 +19,7 @@ from harness.chats.jsonl import HEADER_COLUMN, header_from
 from harness.chats.source import Hints, Source
 from harness.chats.time_column import read_times, with_date
 from harness.errors import DatasetError
-from harness.messages import DEFAULT_CHANNEL, Header, Media, Message, Quote, phone_number
+from harness.messages import DEFAULT_CHANNEL, Header, Media, Message, Quote
 from harness.spelling import within_edits
 
 Row = Mapping[str, object]

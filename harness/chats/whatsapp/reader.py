@@ -3,6 +3,7 @@
 import re
 from hashlib import blake2b
 
+from harness.channels.whatsapp.numbers import phone_number
 from harness.chats.assembly import assemble
 from harness.chats.dataset import Dataset
 from harness.chats.plain_text import line_at
@@ -17,7 +18,7 @@ from harness.chats.whatsapp.stamps import find_stamp_form
 from harness.chats.whatsapp.subject import subject_in_notices, subject_in_titles
 from harness.chats.whatsapp.taps import read_taps
 from harness.errors import DatasetError
-from harness.messages import UNKNOWN_GROUP, Group, Header, Message, phone_number
+from harness.messages import UNKNOWN_GROUP, Group, Header, Message
 
 _ID_BYTES = 5
 _DASHED = re.compile(r"[-\u2010-\u2015]\s")

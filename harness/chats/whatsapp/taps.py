@@ -2,9 +2,9 @@
 
 import re
 
+from harness.channels.whatsapp.numbers import phone_number
 from harness.chats.whatsapp.authors import shown_name
 from harness.chats.whatsapp.marks import END_ISOLATE, ISOLATE, MARKS, without_marks
-from harness.messages import phone_number
 
 Spans = tuple[tuple[int, int], ...]
 
