@@ -22,7 +22,7 @@ from harness.runs.totals import totals
 _COUNTS = ("notices", "leaks", "idle_typing", "failures")
 _TOKENS = ("input_tokens", "output_tokens", "estimated_input_tokens", "estimated_cached_tokens")
 _PER_DAY = ("model_calls", "replies", "notices", "input_tokens", "estimated_input_tokens", "cost")
-_DAYS_IN_A_MONTH = 30
+DAYS_IN_A_MONTH = 30
 
 
 def replies_row(results: Sequence[Result], prices: Prices | None) -> dict[str, Any]:
@@ -50,7 +50,7 @@ def replies_row(results: Sequence[Result], prices: Prices | None) -> dict[str, A
     length = sum(days_played(each) or math.nan for each in results) if is_whole else math.nan
     row |= {f"{name}_per_day": row[name] / length for name in _PER_DAY}
     return row | {
-        "cost_per_month": _DAYS_IN_A_MONTH * row["cost_per_day"],
+        "cost_per_month": DAYS_IN_A_MONTH * row["cost_per_day"],
         "currency": prices.currency if prices else "",
         "only_labelled": not is_whole,
         "responder": results[0].responder,

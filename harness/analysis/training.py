@@ -20,7 +20,7 @@ from harness.runs.replayer import Replayer, name_of
 from harness.runs.run import Run, result_of
 from harness.runs.scores import labels_of, score_replies
 
-THRESHOLDS = tuple(step / 100 for step in range(101))
+THRESHOLDS = tuple(step / 20 for step in range(21))
 _LINES_EARLIER = 10
 _SEEN = ("message_id", "time", "session_key", "sender", "body", "was_mentioned", "history", "prompt")
 
@@ -93,7 +93,7 @@ def sweep_threshold(run: Run, thresholds: Iterable[float] = THRESHOLDS) -> pd.Da
 
     Args:
         run: A replay whose responder returned a number from 0 to 1 for its turns.
-        thresholds: The scores from which the bot would reply.
+        thresholds: The scores from which the bot would reply. By default they go from 0 to 1 in steps of 0.05.
 
     Returns:
         A row for each threshold, with `replies`, `unwanted`, `missed`, `precision`, `recall` and `f1`.

@@ -29,6 +29,7 @@ from harness.runs.asking import as_it_happened, only_about
 from harness.runs.assumptions import assume_bot, assume_group
 from harness.runs.caveats import caveat_lines
 from harness.runs.days import EVERY_TURN, Sampling, play_days, sample_of_days, split_by_day
+from harness.runs.prices import Prices
 from harness.runs.result import Caveat, Result, has_label
 from harness.runs.run import Run
 from harness.wording import kind_of
@@ -51,6 +52,7 @@ def replay(
     *,
     profile: str | None = None,
     responder: Responder | None = None,
+    activation: Activation | None = None,
     cost_model: CostModel | None = None,
     progress: bool | None = None,
     sample_days: int | None = None,
@@ -65,6 +67,7 @@ def replay(
         config: The gateway's config. Without one, anyone may wake the bot by its name.
         profile: The gateway to model. By default the config's `meta.lastTouchedVersion` chooses.
         responder: What answers each turn. By default `BaselineResponder` stands in for a model.
+        activation: `mention` or `always`, in place of the config's mode and of any `/activation` in the chat.
         cost_model: The sizes behind the estimate of tokens.
         progress: Whether to show a progress bar. By default one shows for a slow run that someone watches.
         sample_days: Play only this many chat-days, each as a new session.
@@ -82,7 +85,7 @@ def replay(
     """
     sampling = Sampling(sample_days, seed, parallel, only_labelled)
     replayer = Replayer(dataset, config, profile, cost_model=cost_model, progress=progress, sampling=sampling)
-    return replayer.run(responder)
+    return replayer.run(responder, activation=activation)
 
 
 class Changes(TypedDict, total=False):
@@ -157,6 +160,15 @@ class Replayer:
     def other_pings(self) -> Mapping[PingRoute, list[int]]:
         """The `seq` of the pings that need no pattern, by route."""
         return self._prepared.finder.by_route
+
+    @property
+    def prices(self) -> Prices | None:
+        """What the config says that the model costs, if that is the same for all of `agents`."""
+        found = {
+            (its := self.config.prices(agent)) and (its.input, its.output, its.cached_input)
+            for agent in self.agents
+        }
+        return Prices(*only, "$") if len(found) == 1 and (only := found.pop()) else None
 
     @property
     def assumes_mention_mode(self) -> bool:
