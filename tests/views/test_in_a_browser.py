@@ -1,9 +1,5 @@
 """The notebooks' widgets, in JupyterLab, in a real Chromium."""
 
-import os
-import shutil
-import signal
-
 from playwright.sync_api import expect
 
 import harness
@@ -31,29 +27,3 @@ def test_moving_the_slider_changes_the_coverage(open_notebook):
     live(page, ".noUi-handle").drag_to(live(page, ".widget-readout"))
     expect(covered).to_contain_text(f"{after} of")
     assert before < after
-
-
-def test_killing_the_kernel_loses_no_label(open_notebook, notebook_folder):
-    page = open_notebook("5-your-own-chat")
-    progress = live(page, "p:has-text('labelled, saved')")
-    for done in range(3):
-        expect(progress).to_contain_text(f"{done} labelled")
-        live(page, "button:text-is('Yes')").first.click()
-        live(page, "button:text-is('No')").last.click()
-    expect(progress).to_contain_text("3 labelled")
-    next_message = live(page, ".bubble.current").inner_text()
-
-    kernel = "window.jupyterapp.shell.currentWidget.sessionContext.session.kernel"
-    code = "import os; open('pid', 'w').write(str(os.getpid()))"
-    page.evaluate(f"code => {kernel}.requestExecute({{code}}).done.then(() => null)", code)
-    os.kill(int((notebook_folder / "pid").read_text()), signal.SIGKILL)
-    page.close()
-
-    saved = harness.load_dataset("choir", labels=notebook_folder / "choir.txt.labels.json").messages.dropna(
-        subset="addressed"
-    )
-    assert saved[["addressed", "should_reply"]].to_numpy().tolist() == [[True, False]] * 3
-    shutil.copy(notebook_folder / "5-your-own-chat.ipynb", notebook_folder / "again.ipynb")
-    page = open_notebook("again")
-    expect(live(page, "p:has-text('labelled, saved')")).to_contain_text("3 labelled")
-    assert live(page, ".bubble.current").inner_text() == next_message

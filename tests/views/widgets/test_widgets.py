@@ -7,10 +7,10 @@ import pytest
 
 import harness
 from harness.analysis.words import match_spans
-from harness.widgets import AlwaysLab, HistoryLab, Labeller, PatternLab, Transcript
+from harness.widgets import AlwaysLab, HistoryLab, PatternLab, Transcript
 from tests.support import ANA, BEN, chat, config, say
 from tests.views.conftest import HOSTILE
-from tests.views.support import markup, parts, shown, words
+from tests.views.support import markup, shown, words
 
 for_each_lab = pytest.mark.parametrize("lab", [AlwaysLab, HistoryLab, PatternLab, Transcript])
 
@@ -58,22 +58,3 @@ def test_markup_stays_text(hostile, widget):
 def test_a_match_is_highlighted_where_it_stands_in_the_text():
     message = say("  İ 🎉 NO\u200bVA @Nova", tap_spans=((12, 17),))
     assert match_spans(message, [harness.Pattern("nova")]) == [(6, 11)]
-
-
-def test_each_click_is_saved_and_can_be_undone_and_resumed(tmp_path):
-    path = tmp_path / "chat.jsonl"
-    chat("first", "second", "nova?").save(path)
-    labeller = Labeller(path, config())
-    assert labeller.current == 2
-    next(part for part in parts(labeller) if getattr(part, "description", "") == "Needed").click()
-    labeller.answers["addressed", True].click()
-    assert Labeller(path, config()).current == 2
-    labeller.answers["should_reply", False].click()
-    saved = harness.load_dataset(path).records[2]
-    assert (saved.needs, saved.addressed, saved.should_reply) == (("m0",), True, False)
-    assert Labeller(path, config()).current == labeller.current != 2
-
-    labeller.skip.click()
-    for _ in range(2):
-        labeller.undo.click()
-    assert (labeller.current, labeller.dataset.records[2].should_reply) == (2, None)

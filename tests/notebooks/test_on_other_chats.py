@@ -1,0 +1,129 @@
+"""Every notebook that takes a chat runs to its end on chats and configs unlike its sample.
+
+The cells run in this process, since a kernel for each would take minutes. nbval runs the samples.
+"""
+
+import ast
+import json
+import re
+from contextlib import redirect_stdout
+from io import StringIO
+
+import ipywidgets
+import pandas as pd
+import pytest
+from matplotlib import pyplot
+
+import harness
+from tests.conftest import ROOT
+from tests.responders.server import MODEL, ModelServer
+from tests.support import ALWAYS, ANA, BEN, GROUP, OTHER_GROUP, chat, config, patterns, say
+from tests.views.support import shown
+
+TEXTS = ["pip, when is it?", "six", "the pipe leaks", "pipp are you there", "ok", "thanks Pip"]
+PIP = {"messages": patterns("pip"), "agents": {"list": [{"id": "main", "identity": {"name": "Pip"}}]}}
+WORK = {"id": "work", "identity": {"name": "Atlas"}}
+TO_WORK = {"agentId": "work", "match": {"channel": "whatsapp", "peer": {"kind": "group", "id": OTHER_GROUP}}}
+CONFIGS = {
+    "an export": config(**PIP),
+    "always mode": config({"groups": ALWAYS}, **PIP),
+    "all dropped": config({"groupPolicy": "disabled"}, **PIP),
+    "two agents": config(
+        messages=None,
+        agents={"list": [{"id": "main", "default": True, "identity": {"name": "Pip"}}, WORK]},
+        bindings=[TO_WORK],
+    ),
+}
+# What only labels can tell, in a table's titles and in a sentence
+NEEDS_LABELS = r"(?:missed|false|right|covered|coverage|unwanted|precision|recall|f1|unmet)"
+
+
+def cells_of(path):
+    cells = json.loads(path.read_text("utf-8"))["cells"]
+    return ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"]
+
+
+NOTEBOOKS = {
+    path.stem: cells
+    for path in sorted((ROOT / "notebooks").glob("*.ipynb"))
+    if re.search("^CHAT = ", (cells := cells_of(path))[0], re.MULTILINE)
+}
+
+
+@pytest.fixture(autouse=True)
+def in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    monkeypatch.setattr(pyplot, "show", lambda: pyplot.close("all"))
+    monkeypatch.setattr("harness.views.canvas.as_png", lambda draw, data: b"")  # slow, and not looked at
+
+
+def files_for(case, folder):
+    """What a user would put in the first cell."""
+    (folder / "openclaw.json").write_text(json.dumps(CONFIGS[case] | {"meta": {"lastTouchedVersion": "2026.9.6"}}))
+    if case == "two agents":
+        path = folder / "groups.jsonl"
+        said = [*TEXTS, "atlas?"]
+        messages = (say(text, BEN if "?" in text else ANA, chat=at) for text in said for at in (GROUP, OTHER_GROUP))
+        chat(*messages, bot=harness.messages.Bot()).save(path)
+    else:
+        path = folder / "WhatsApp Chat with Club.txt"
+        lines = [f"1{4 + at // 3}/03/2026, 18:0{at} - {'Ana' if at % 2 else 'Ben'}: {text}" for at, text in enumerate(TEXTS)]
+        path.write_text("\n".join(lines))
+    return {"CHAT": str(path), "CONFIG": str(folder / "openclaw.json"), "BOT_NAME": None, "LABELS": None}
+
+
+def run_all(name, **settings):
+    """Everything that the notebook prints or shows, in order."""
+    first, *others = NOTEBOOKS[name]
+    names, outputs = {}, []
+    exec(first, names)
+    names |= settings | {"display": outputs.append}
+    for source in others:
+        cell = ast.parse(source)
+        last = cell.body.pop().value if isinstance(cell.body[-1], ast.Expr) else ast.Constant(None)
+        with redirect_stdout(StringIO()) as printed:
+            exec(compile(cell, name, "exec"), names)
+            value = eval(ast.unparse(last), names)
+        outputs += [printed.getvalue(), value]
+    return [output for output in outputs if output is not None]
+
+
+def as_text(output):
+    return shown(output) if isinstance(output, ipywidgets.Widget) else " ".join(str(output).split())
+
+
+def figures_that_need_labels(table):
+    for either_way in (table, table.T):
+        yield from either_way.filter(regex=NEEDS_LABELS).stack().dropna()
+
+
+@pytest.mark.parametrize("case", CONFIGS)
+@pytest.mark.parametrize("name", NOTEBOOKS)
+def test_it_ends_and_invents_no_figure(name, case, tmp_path):
+    settings = files_for(case, tmp_path)
+    outputs = run_all(name, **settings)
+    tables = [output for output in outputs if isinstance(output, pd.DataFrame)]
+    assert [figure for table in tables for figure in figures_that_need_labels(table)] == []
+
+    prose = " ".join(as_text(output) for output in outputs if not isinstance(output, pd.DataFrame))
+    assert not re.findall(rf"\b0%? {NEEDS_LABELS}|(?i:{NEEDS_LABELS}(?: replies)?:? 0\b|\bnan\b)", prose)
+    assert "historyLimit: 0" not in prose
+    if case == "all dropped":
+        before_any_table = outputs[: next((at for at, each in enumerate(outputs) if hasattr(each, "T")), None)]
+        assert "message was dropped" in " ".join(map(as_text, before_any_table))
+
+
+@pytest.mark.parametrize("name", [name for name, cells in NOTEBOOKS.items() if "\nMODELS = " in cells[0]])
+def test_run_all_asks_no_listed_model(name, tmp_path):
+    with ModelServer(lambda request: "Sure.") as server:
+        models = {"mine": {"model": MODEL, "base_url": server.url}}
+        outputs = run_all(name, **files_for("an export", tmp_path), MODELS=models)
+        assert server.requests == []
+        (lab,) = [output for output in outputs if isinstance(output, harness.widgets.AlwaysLab)]
+        lab.ask.click()
+        assert len(server.requests) == lab.figures.loc["always: mine", "model_calls"] == len(TEXTS)
+
+
+def test_the_main_notebooks_are_among_those_tried():
+    assert {name[0] for name in NOTEBOOKS} >= set("12348")
