@@ -7,7 +7,8 @@ import ipywidgets
 import numpy as np
 import pandas as pd
 
-from harness.analysis.activation import MODES, Responders, activation_row, named_responders, offline_responder
+from harness.analysis.activation import MODES, Responders, named_responders, offline_responder
+from harness.analysis.replies import replies_row
 from harness.chats.loading import DatasetSource
 from harness.config import ConfigSource
 from harness.pipeline.costs import CostModel
@@ -57,6 +58,7 @@ class AlwaysLab(Lab):
         profile: The dropdown of profiles.
         release: The box that takes any release, such as `2026.7.35`.
         snippet: The JSON5 to merge into the config to get the `always` columns.
+        patch: The same change for the gateway's own command line, as the report gives it.
         error: What went wrong, or None.
 
     Example:
@@ -118,7 +120,7 @@ class AlwaysLab(Lab):
         }
         first = next(iter(results.values()))
         warnings = list(dict.fromkeys([*_caveats(results), *self._about_the_sample(first)]))
-        rows = {name: activation_row(result, prices) for name, result in results.items()}
+        rows = {name: replies_row([result], prices) for name, result in results.items()}
         self.figures = table_of(rows, "activation", first)
         self.figures.attrs["warnings"] = warnings
         del self.figures.attrs["responder"]  # each row names its own
@@ -157,6 +159,6 @@ def _caveats(results: dict[str, Result]) -> Iterator[str]:
 
 
 def _about_the_snippet(result: Result) -> Iterator[Block]:
-    yield Paragraph("This puts the chat in always mode, and gives the “always” columns.", "aside")
+    yield Paragraph("The “always” columns are for the chat in always mode.", "aside")
     if any(command.name == "activation" for command in result.record.commands.values()):
         yield Paragraph("An /activation in the chat is disregarded here, but would override it.", "aside")

@@ -46,6 +46,7 @@ class HistoryLab(TuningLab):
         profile: The dropdown of profiles.
         release: The box that takes any release, such as `2026.7.35`.
         snippet: The JSON5 to merge into the config to get the figures shown.
+        patch: The same change for the gateway's own command line, as the report gives it.
         error: What went wrong, or None.
 
     Example:

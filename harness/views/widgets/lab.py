@@ -12,8 +12,8 @@ from harness.views.blocks import Paragraph
 from harness.views.widgets.panel import WIDE_LABEL, Panel, checkbox, row, set_visible
 from harness.views.widgets.paste import Paste
 
-_IN_MENTION_MODE = "This takes the chat out of always mode, as the figures above are for mention mode."
-_IN_ALWAYS_MODE = "The chat stays in always mode, so this won't give the figures above."
+_IN_MENTION_MODE = "This turns always mode off in this chat. To keep it on, clear the box below."
+_IN_ALWAYS_MODE = "Always mode stays on, so your gateway won't give the figures above."
 
 
 class Lab(Panel):
@@ -45,6 +45,10 @@ class Lab(Panel):
     @property
     def snippet(self) -> str:
         return self._paste.snippet
+
+    @property
+    def patch(self) -> str:
+        return self._paste.patch
 
     def _choose_release(self) -> None:
         if name := _as_listed(self.release.value):

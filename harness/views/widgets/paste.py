@@ -1,27 +1,21 @@
 """The change to make to `openclaw.json`, shown alike in every widget."""
 
-from collections.abc import Iterator
 from typing import Unpack
 
+import json5
+
 from harness.runs.replayer import Changes, Replayer
-from harness.views.blocks import Block, Heading, Listing, Paragraph
+from harness.views.blocks import Block, Folded, Heading, Listing, Paragraph
 from harness.views.widgets.panel import Display
 
 
 class Paste(Display):
-    snippet = ""
+    snippet = patch = ""
 
     def offer(self, replayer: Replayer, *notes: Block, **changes: Unpack[Changes]) -> None:
-        self.snippet = replayer.snippet(**changes)
-        if replayer.has_config and not any(map(_is_a_change, changes.items())):
-            self.show([Paragraph("This is your config as it is, so there is nothing to paste.", "aside")])
+        self.snippet, self.patch = replayer.snippet(**changes), replayer.patch(**changes)
+        if json5.loads(self.snippet):
+            by_hand = Folded("Or edit openclaw.json by hand", [Listing(self.snippet)])
+            self.show([Heading("Change your config", 3), *notes, Listing(self.patch), by_hand])
         else:
-            self.show([Heading("Config to paste", 3), *notes, *self._listings()])
-
-    def _listings(self) -> Iterator[Block]:
-        yield Listing(self.snippet)
-
-
-def _is_a_change(item: tuple[str, object]) -> bool:
-    name, value = item
-    return name != "agent" and value is not None and value is not False
+            self.show([*notes, Paragraph("There is nothing to change in your config.", "aside")])

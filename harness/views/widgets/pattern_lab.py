@@ -11,7 +11,6 @@ from harness.analysis.patterns import editable_patterns
 from harness.analysis.suggest import Suggestion, suggest
 from harness.chats.loading import DatasetSource
 from harness.config import ConfigSource
-from harness.errors import HarnessError
 from harness.runs.caveats import caveats
 from harness.runs.frames import table_of
 from harness.views import tables
@@ -23,7 +22,8 @@ from harness.views.widgets.pattern_trial import VIEWS, Trial
 
 _EDITS_REMEMBERED = 32
 _NO_LABELS = (
-    "With no labels, it is unknown which wakes are right. The words matched and near spellings are clues."
+    "With no labels, it is unknown which wakes are right. The words matched and near spellings are clues, "
+    "and the Tuner finds patterns by asking you a few questions."
 )
 
 
@@ -45,6 +45,7 @@ class PatternLab(TuningLab):
         profile: The dropdown of profiles.
         release: The box that takes any release, such as `2026.7.35`.
         snippet: The JSON5 to merge into the config to get the figures shown.
+        patch: The same change for the gateway's own command line, as the report gives it.
         error: What went wrong, or None.
 
     Example:
@@ -108,8 +109,9 @@ class PatternLab(TuningLab):
             {"these patterns": trial.row, "your config": current.row}, "patterns", trial.result
         )
         notes = [trial.cost] if trial.row["labelled"] or not trial.row["wakes"] else [_NO_LABELS, trial.cost]
-        self._figures.show([tables.pattern_table(self.scores), Paragraph(" ".join(notes), "aside")])
-        table = trial.table(self._view.value, self._pager.take)
+        against = [] if trial is current else [Paragraph(trial.against(current))]
+        self._figures.show([tables.pattern_table(self.scores), *against, Paragraph(" ".join(notes), "aside")])
+        table = trial.table(self._view.value, self._pager.take, current)
         self._details.show([table if table.rows else Paragraph("There are none.", "aside")])
         self._offer(**trial.changes)
 
@@ -129,6 +131,7 @@ class PatternLab(TuningLab):
         self._in_config = _entries(text)
 
     def _swap_draft(self, change: Any) -> None:
+        self._start_afresh()
         if change.old in self.agent.options:
             self._drafts[change.old] = self.patterns.value
             text = _as_lines(editable_patterns(self._tuner(), change.new))
@@ -138,9 +141,7 @@ class PatternLab(TuningLab):
         self._pager.page, self._suggestion = 0, None
 
     def _suggest(self) -> None:
-        if len(self.agent.options) > 1:
-            raise HarnessError("The search finds patterns for one agent. Load a chat that only one serves.")
-        self._suggestion = suggest(self._tuner(), self._tried(self._in_config).result)
+        self._suggestion = suggest(self._tuner(), self._tried(self._in_config).result, agent=self.agent.value)
         if self._suggestion.recommended and _entries(self.patterns.value) == self._in_config:
             self._use_suggestion()
 

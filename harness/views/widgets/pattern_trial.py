@@ -14,8 +14,9 @@ from harness.runs.scores import score_wakes
 from harness.runs.totals import totals
 from harness.views import tables
 from harness.views.blocks import Table
+from harness.wording import counted
 
-VIEWS = ("Mistakes", "Words matched", "Near spellings", "Kinds of ping", "Config check")
+VIEWS = ("Mistakes", "Words matched", "Near spellings", "Gained and lost", "Kinds of ping", "Config check")
 
 
 class Trial:
@@ -37,7 +38,20 @@ class Trial:
         total = Figure.estimate(tokens).of("input token")
         return f"With the stand-in's replies, these wakes take {total}{daily}."
 
-    def table(self, view: str, page_of: Callable[[Sequence[Any]], Sequence[Any]]) -> Table:
+    def against(self, current: "Trial") -> str:
+        differences = self._differences(current)
+        lost = [self.result.dataset.records[seq] for seq, kind in differences if kind == "lost"]
+        gains = f"Against your config, this gains {counted(len(differences) - len(lost), 'wake')}"
+        wanted = sum(bool(message.addressed) for message in lost)
+        of_which = f", including {wanted:,} labelled as meant for the bot" if wanted else ""
+        return f"{gains} and loses {len(lost):,}{of_which}."
+
+    def _differences(self, current: "Trial") -> list[tuple[int, str]]:
+        now, before = self.result.woke, current.result.woke
+        kinds = {"lost": before & ~now, "gained": now & ~before}
+        return [(seq, kind) for kind, flags in kinds.items() for seq in flags.nonzero()[0].tolist()]
+
+    def table(self, view: str, page_of: Callable[[Sequence[Any]], Sequence[Any]], current: "Trial") -> Table:
         def page(frame: pd.DataFrame) -> pd.DataFrame:
             return frame.iloc[list(page_of(range(len(frame))))]
 
@@ -48,6 +62,8 @@ class Trial:
                 return tables.word_table(page(self._words))
             case "Near spellings":
                 return tables.spelling_table(page(self._spellings))
+            case "Gained and lost":
+                return tables.mistake_table(self.result, page_of(self._differences(current)))
             case "Kinds of ping":
                 return tables.contribution_table(page(self._kinds), is_labelled=bool(self._score.labelled))
         return tables.problem_table(page(self._problems))

@@ -61,9 +61,9 @@ class Reading:
 
     def _why(self, seq: int) -> Iterator[str]:
         why = why_at(self.result, seq)
-        yield why.because
+        yield why.in_brief or why.because
         if turn := self.result.turn_at.get(seq):
-            yield f"It came with {counted(len(turn.history), 'earlier message')}."
+            yield f"The agent was given {counted(len(turn.shown or turn.history), 'earlier message')}."
             if turn.notice:
                 yield "The group got a notice that no answer came."
         if mistake := self._mistakes.get(seq):

@@ -38,6 +38,7 @@ class Transcript(Lab):
         profile: The dropdown of profiles.
         release: The box that takes any release, such as `2026.7.35`.
         snippet: The JSON5 that gives what is shown. It changes nothing in a config that you gave.
+        patch: The same change for the gateway's own command line, as the report gives it.
         error: What went wrong, or None.
 
     Example:

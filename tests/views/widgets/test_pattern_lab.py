@@ -1,7 +1,7 @@
 import pytest
 
 from harness.widgets import PatternLab
-from tests.support import chat, config, patterns
+from tests.support import chat, config, patterns, say
 from tests.views.support import control, labels, shown, words
 
 
@@ -35,7 +35,7 @@ def test_a_pattern_pasted_from_the_config_gets_a_hint(pasted, meant):
 
 @pytest.mark.parametrize("pattern", [r"\bnova\b", "[nN]ova", "[1]", """["']nova""", "nova's", r"a\\\bb"])
 def test_a_sound_pattern_is_not_taken_for_a_paste(pattern):
-    assert "openclaw.json." not in shown(typed(pattern)).partition("Config to paste")[0]
+    assert "openclaw.json." not in shown(typed(pattern)).partition("Change your config")[0]
 
 
 def test_the_config_check_is_of_the_typed_patterns():
@@ -44,7 +44,7 @@ def test_the_config_check_is_of_the_typed_patterns():
     assert "nova(" in shown(lab).partition("Problem")[2]
     lab.patterns.value = "novi("
     checked = shown(lab).partition("Problem")[2]
-    assert ("nova(" in checked, "novi(" in checked.partition("Config to paste")[0]) == (False, True)
+    assert ("nova(" in checked, "novi(" in checked.partition("Change your config")[0]) == (False, True)
 
 
 def test_an_error_shows_in_place_and_clears():
@@ -78,6 +78,13 @@ def test_a_suggestion_replaces_what_was_typed_only_on_request(family):
     assert "novi" in lab.patterns.value
     assert "is recommended" in shown(lab)
     assert "Use these patterns" not in labels(lab)
+
+
+def test_it_lists_the_wakes_that_an_edit_gains_and_loses():
+    lab = PatternLab(chat(say("Dear Nova, hi", addressed=True), "nova?", "novi?", "a nova"), config())
+    lab.patterns.value, lab._view.value = "^nov[ai]", "Gained and lost"
+    assert "gains 1 wake and loses 2, including 1 labelled as meant for the bot." in shown(lab)
+    assert "lost m0 Ana Dear Nova, hi lost m3 Ana a nova gained m2 Ana novi?" in shown(lab)
 
 
 def test_without_labels_no_wake_is_called_right_or_false():

@@ -94,8 +94,8 @@ def test_each_agent_has_a_box_of_its_own(profile):
 def test_leaving_always_mode_is_said_and_can_be_declined(profile):
     lab = PatternLab(CHAT, CONFIGS["always"], profile)
     lab.patterns.value = "novi"
-    assert "takes the chat out of always mode" in shown(lab)
-    assert "always mode" in lab.snippet
+    assert "turns always mode off" in shown(lab)
+    assert all("puts the whole chat in mention mode" in text for text in (lab.snippet, lab.patch))
     control(lab, "Switch this chat to mention mode").value = False
-    assert "stays in always mode" in shown(lab)
+    assert "Always mode stays on" in shown(lab)
     assert len(replayed(lab, CHAT, CONFIGS["always"]).turns) == len(CHAT)

@@ -35,7 +35,7 @@ def test_it_names_the_responder_that_it_chose():
 def test_it_says_why_a_name_woke_nothing():
     transcript = Transcript("allotment", "allotment")
     transcript.search.value = harness.load_dataset("allotment").records[307].text
-    assert "is ignored" in shown(transcript).partition("m308 ·")[2]
+    assert "the gateway ignores that pattern" in shown(transcript).partition("m308 ·")[2]
 
 
 def test_without_labels_mistakes_are_unknown():

@@ -28,7 +28,7 @@ def test_the_warnings_come_before_anything_else(lab, admitted):
 @for_each_lab
 def test_every_argument_and_attribute_is_documented(lab):
     own = vars(lab(chat("nova?"))).keys() - vars(harness.views.widgets.panel.Panel()).keys()
-    names = {*inspect.signature(lab).parameters, *own, "snippet", "error"}
+    names = {*inspect.signature(lab).parameters, *own, "snippet", "patch", "error"}
     assert {
         name for name in names if name[0] != "_" and f"\n    {name}: " not in inspect.getdoc(lab)
     } == set()
