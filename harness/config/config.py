@@ -197,10 +197,7 @@ class Config:
     def _draft(
         self, profile: Profile, agent: Agents, channel: str | None, scope: Scope | None, changes: Changes
     ) -> Draft:
-        if channel is not None and channel not in blocks.Channels.model_fields:
-            raise ConfigError(
-                f"There is no channel {channel!r}. Choose one of: {', '.join(blocks.Channels.model_fields)}."
-            )
+        channel = channel and known_channel(channel)
         settings = Settings(self, profile, scope.settings.channel if scope else channel or DEFAULT_CHANNEL)
         return Editor(settings, agent, scope, channel).edits(changes)
 
@@ -282,6 +279,12 @@ class Config:
 
     def __repr__(self) -> str:
         return f"<Config {self.name}>"
+
+
+def known_channel(name: str) -> str:
+    if name not in (known := blocks.Channels.model_fields):
+        raise ConfigError(f"There is no channel {name!r}. Choose one of: {', '.join(known)}.")
+    return name
 
 
 def _unplayable(name: str, origin: Origin, invalid: ValidationError) -> UnplayableError:

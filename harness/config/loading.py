@@ -12,6 +12,7 @@ from harness.config.includes import Includer
 from harness.config.notices import not_modelled
 from harness.config.origin import Origin
 from harness.config.pruning import Pruner
+from harness.config.selecting import find
 from harness.config.validation import verdicts_on
 from harness.config.variables import Variables
 from harness.errors import ConfigError
@@ -58,6 +59,7 @@ def load_config(source: ConfigSource, *, account: str | None = None) -> Config:
     noted = dict.fromkeys([*pruner.notices, *not_modelled(whole, document)])
     notices = tuple(notice for notice in noted if notice.channel in (None, *Channels.model_fields))
     origin = Origin(
+        next((version for _, version in find(whole, "meta.lastTouchedVersion", str)), None),
         dict(written.places()),
         verdicts_on(whole),
         prices.models_by_agent(whole),

@@ -10,8 +10,9 @@ from harness.config.validation import Verdicts
 
 @dataclass(frozen=True, slots=True)
 class Origin:
-    """Names of keys, verdicts, and the names and prices of models. No other value is among them."""
+    """Names of keys, verdicts, a version, and the names and prices of models. It has no other value."""
 
+    written_by: str | None = None  # the release
     places: Mapping[str, Place | None] = field(default_factory=dict)
     verdicts: Verdicts = field(default_factory=dict)
     models: Mapping[str | None, str] = field(default_factory=dict)

@@ -26,6 +26,10 @@ def key_of(path: KeyPath) -> str:
     return "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in path).removeprefix(".")
 
 
+def is_within(key: str, block: str) -> bool:
+    return key == block or key.startswith((f"{block}.", f"{block}["))
+
+
 def place_of(key: str, places: Mapping[str, Place | None]) -> Place | None:
     """Where a key is written or, if it isn't, the nearest block that would hold it."""
     while key and key not in places:

@@ -23,7 +23,27 @@ BREAKING = {
     "agents_have_one_owner": {"agents": {"list": [{"id": "club"}, {"id": "work"}]}},
     "agents_can_be_keyed": _agent(id="Book Club"),
     "avatar_is_in_the_workspace": _agent(identity={"avatar": "~/owl.png"}),
-    "times_are_readable": _agent(heartbeat={"every": "hourly"}),
+    "heartbeat_has_a_duration": _agent(heartbeat={"every": "hourly"}),
+    "active_hours_start_at_a_time": _agent(heartbeat={"activeHours": {"start": "8am"}}),
+    "active_hours_end_at_a_time": _agent(heartbeat={"activeHours": {"end": "8pm"}}),
+    "retention_is_a_duration": {"session": {"maintenance": {"pruneAfter": "soon"}}},
+    "retention_is_not_zero": {"session": {"maintenance": {"pruneAfter": "0d"}}},
+    "disk_limit_is_a_size": {"session": {"maintenance": {"maxDiskBytes": "plenty"}}},
+    "decision_model_has_a_provider": _agent(decisionModel="small"),
+    "sandbox_is_off_the_hosts_network": _agent(sandbox={"docker": {"network": "host"}}),
+    "sandbox_binds_are_absolute": _agent(sandbox={"docker": {"binds": ["notes:/notes"]}}),
+    "attachment_roots_are_absolute": {"channels": {"imessage": {"attachmentRoots": ["photos"]}}},
+    "activity_has_an_address": {"channels": {"discord": {"activityUrl": "our stream"}}},
+    "channels_exist": {"channels": {"pigeon": {}}},
+    "heartbeat_goes_to_a_channel": _agent(heartbeat={"target": "pigeon"}),
+    "memory_plugin_exists": {"plugins": {"slots": {"memory": "elephant"}}},
+    "broadcast_options_name_a_channel": _agent() | {"broadcast": {"1@g.us": {"agents": ["club"]}}},
+    "agents_have_their_own_folders": {
+        "agents": {
+            "list": [{"id": "club", "default": True, "agentDir": "/a"}, {"id": "work", "agentDir": "/a"}]
+        }
+    },
+    "exec_has_one_policy": _agent(tools={"exec": {"mode": "full", "security": "deny"}}),
     "tools_have_one_allowlist": _agent(tools={"allow": ["read"], "alsoAllow": ["write"]}),
     "acp_binding_has_a_peer": _binding("main", type="acp"),
     "direct_policy_has_senders": {"channels": {"telegram": {"dmPolicy": "open"}}},

@@ -17,6 +17,7 @@ from tests.support import (
     outcomes,
     patterns,
     play,
+    say,
 )
 
 CHANNEL = "channels.whatsapp"
@@ -33,22 +34,24 @@ def named(name, **agent):
     return {"list": [{"id": "main", "identity": {"name": name}, **agent}]}
 
 
+def with_another(agent_id):
+    return {"list": [*named("Nova", default=True)["list"], {"id": agent_id}]}
+
+
 SOUND = {
-    "bundled": "family",
     "allowFrom beside an open policy": config(),
     "a wildcard beside an open policy": config({"groupAllowFrom": ["*"]}),
-    "an allowlist that falls back": config({"groupPolicy": "allowlist"}),
+    "an allowlist that falls back": config({"groupPolicy": "allowlist", "allowFrom": [ANA, BEN]}),
     "the bot's phone as owner": config({"allowFrom": None}, commands={"ownerAllowFrom": [BOT]}),
     "an identity": config(messages=None, agents=named("José María")),
     "taps only": config(messages=patterns()),
     "group ids": config({"groups": {GROUP: {}, "15555550101-1600000000@g.us": {}, "*": {}}}),
     "an account that only adds keys": config({"accounts": {"a": {"groupPolicy": "open", "historyLimit": 9}}}),
-    "an agent that serves no group": config(
-        messages=None, agents={"entries": {"main": {"identity": {"name": "Nova"}}, "coder": {}}}
+    "an agent that serves no group": config(messages=None, agents=with_another("coder")),
+    "a spare account that is off": config(
+        {"accounts": {"a": {"groupPolicy": "open"}, "b": {"enabled": False}}}
     ),
-    "always on, with no name": config(
-        {"groups": ALWAYS}, messages=None, agents={"defaults": {"silentReply": {"group": "allow"}}}
-    ),
+    "another channel that is off": config(channels={"slack": {"enabled": False, "channels": {"C01": {}}}}),
 }
 
 
@@ -58,10 +61,16 @@ def test_a_sound_config_has_no_findings(name, profile):
     assert found(SOUND[name], profile) == []
 
 
+def test_an_agent_that_is_always_on_needs_no_name():
+    agents = {"defaults": {"silentReply": {"group": "allow"}}}
+    assert found(config({"groups": ALWAYS}, messages=None, agents=agents), "2026.9") == []
+
+
 @pytest.mark.parametrize("document", [config(), {}])
 def test_the_table_has_the_same_shape_with_and_without_findings(document):
     table = check_config(document)
-    assert table.dtypes.to_dict() == dict.fromkeys(["severity", "key", "problem", "fix"], "str")
+    texts = dict.fromkeys(["severity", "key", "problem", "fix"], "str")
+    assert table.dtypes.to_dict() == texts | {"file": "string", "line": "Int64"}
     assert table.attrs["profile"] == "documented"
 
 
@@ -95,13 +104,23 @@ def test_a_config_that_drops_every_group_message_has_one_error(whatsapp, key):
 
 @pytest.mark.parametrize(
     ("entry", "problem"),
-    [(GROUP, "is a group id"), ("Ben", "is not a phone number"), ("accessGroup:family", "not modelled")],
+    [(GROUP, "is a group id"), ("Ben", "is not a phone number")],
 )
 def test_an_entry_that_is_no_sender(entry, problem):
-    table = check_config(config({"groupPolicy": "allowlist", "groupAllowFrom": [ANA, entry]}))
+    table = check_config(config({"groupPolicy": "allowlist", "groupAllowFrom": [ANA, BEN, entry]}))
     assert (table["severity"].item(), table["key"].item()) == ("warning", f"{CHANNEL}.groupAllowFrom")
     assert entry in table["problem"].item()
     assert problem in table["problem"].item()
+
+
+@in_every_profile
+@pytest.mark.parametrize("lists", [{}, {"groupAllowFrom": [ANA]}, {"groupAllowFrom": [ANA, BOT]}])
+def test_an_allowlist_that_admits_only_the_owner_is_mended_without_making_owners(lists, profile):
+    document = config({"groupPolicy": "allowlist", **lists})
+    (finding,) = check_config(document, profile, bot_number=BOT).itertuples()
+    assert (finding.severity, "admits only the owner" in finding.problem) == ("warning", True)
+    assert f"in {CHANNEL}.groupAllowFrom" in finding.fix
+    assert outcomes(play([say("nova", BEN)], document, profile)) == ["dropped"]
 
 
 def test_a_sender_list_that_open_ignores():
@@ -120,7 +139,7 @@ def test_an_account_that_overrides_the_channel():
 
 
 def test_an_account_that_silently_gets_an_allowlist():
-    document = config({"accounts": {"home": {}}})
+    document = config({"allowFrom": [ANA, BEN], "accounts": {"home": {}}})
     assert found(document, "2026.3") == [("warning", f"{CHANNEL}.accounts.home.groupPolicy")]
     assert found(document, "2026.9") == []
 
@@ -162,7 +181,7 @@ def test_a_history_limit_that_the_profile_caps():
 def test_misspelt_and_unmodelled_keys_and_undefined_variables(monkeypatch):
     monkeypatch.delenv("UNSET", raising=False)
     whatsapp = {"groupPolicy": "allowlist", "allowFrom": ["${UNSET}"], "histroyLimit": 5, "debounceMs": 9}
-    keys = ["allowFrom[0]", "histroyLimit", "debounceMs"]
+    keys = ["histroyLimit", "debounceMs", "allowFrom[0]"]
     assert found(config(whatsapp)) == [("warning", f"{CHANNEL}.{key}") for key in keys]
 
 
@@ -197,9 +216,8 @@ def test_no_patterns_and_no_identity():
 
 def test_a_bound_agent_with_no_name():
     binding = {"agentId": "club", "match": {"channel": "whatsapp", "peer": {"kind": "group", "id": GROUP}}}
-    agents = {"entries": {"main": {"identity": {"name": "Nova"}}, "club": {}}}
-    table = check_config(config(messages=None, agents=agents, bindings=[binding]))
-    assert "agents.entries.club.identity" in table["fix"].item()
+    table = check_config(config(messages=None, agents=with_another("club"), bindings=[binding]))
+    assert "agents.list[1].identity" in table["fix"].item()
 
 
 def test_an_empty_list_that_hides_the_identity():
@@ -208,7 +226,7 @@ def test_an_empty_list_that_hides_the_identity():
 
 @pytest.mark.parametrize("name", ["Zoé", "星"])
 def test_a_name_that_ascii_edges_miss_gets_patterns_that_work(name):
-    agents = {"list": [{"identity": {"name": name, "emoji": "🦜"}}]}
+    agents = {"list": [{"id": "main", "identity": {"name": name, "emoji": "🦜"}}]}
     document = config(messages=None, agents=agents)
     assert found(document, "2026.3") == [("warning", "agents.list[0].identity.name")]
     assert found(document, "2026.9") == []
@@ -234,7 +252,7 @@ def test_an_ignored_pattern_is_an_error_only_if_the_agent_is_left_with_none_to_w
 
 
 def test_agents_that_share_a_pattern_get_one_finding():
-    document = config(messages=patterns("nova", UNSAFE), agents={"entries": {"main": {}, "club": {}}})
+    document = config(messages=patterns("nova", UNSAFE), agents=with_another("club"))
     assert found(document) == [("warning", f"{PATTERNS}[1]")]
 
 

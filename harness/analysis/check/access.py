@@ -1,98 +1,126 @@
 """Findings about who is admitted, and in which groups."""
 
-import re
 from collections.abc import Iterator
 
-from harness.analysis.check.finding import Finding, Severity, as_typed
-from harness.analysis.check.groups import GROUP_SUFFIX, whatsapp
-from harness.channels.whatsapp.numbers import phone_number
-from harness.config import Settings
+from harness.channels.chat import Chat
+from harness.channels.traps import Traps
+from harness.config.finding import Finding, Severity, as_typed
+from harness.config.variables import has_variable
+from harness.wording import counted
 
-_GROUP_ID = re.compile(rf"[^\s@:]+{re.escape(GROUP_SUFFIX)}")
-_BARE_GROUP_ID = re.compile(r"[0-9]{15,}|[0-9]{7,}-[0-9]{9,}")
-_ACCESS_GROUP = "accessGroup:"
-
-
-def findings(settings: Settings) -> Iterator[Finding]:
-    yield from _switched_off(settings)
-    yield from _empty_allowlist(settings)
-    yield from _ignored_senders(settings)
-    yield from _odd_senders(settings)
-    yield from _odd_groups(settings)
+_ON_TRUST = "The gateway may look the name up as it starts, which a replay can't."
 
 
-def _switched_off(settings: Settings) -> Iterator[Finding]:
-    own_list = whatsapp(settings).group_allow_from.key
-    if not settings.enabled.value:
-        problem = "The account is disabled, so every message is dropped."
-        yield Finding("error", settings.enabled.key, problem, "Set it to true.")
-    if settings.group_policy.value == "disabled":
-        yield Finding(
-            "error",
-            settings.group_policy.key,
-            "Groups are disabled, so every group message is dropped.",
-            f'Set it to "open", or to "allowlist" with the numbers in {own_list}.',
+def findings(traps: Traps, *, is_needed: bool) -> Iterator[Finding]:
+    """`is_needed` says that no other account will do."""
+    severity = _severity_if_shut(traps, is_needed)
+    if not traps.settings.enabled.value and severity == "warning":
+        return  # switched off on purpose
+    odd_groups = list(_odd_groups(traps))
+    is_misnamed = bool(odd_groups) and len(odd_groups) == len(traps.listed_groups())
+    if traps.served:
+        yield from odd_groups
+        yield from _listed_but_shut(traps)
+        yield from _only_owners(traps)
+    elif (
+        is_misnamed
+        and (refusal := traps.channel.group_refusal(traps.groups[-1]))
+        and (refusal.key == traps.channel.groups.key)
+    ):
+        effect = " Only listed groups are admitted, so none is."
+        yield from (Finding(severity, key, problem + effect, fix) for _, key, problem, fix in odd_groups)
+    else:
+        yield _shut(traps, traps.groups[0], f"every {traps.channel.title} group message")._replace(
+            severity=severity
         )
+        yield from odd_groups
+    yield from _ignored_senders(traps)
+    yield from _odd_senders(traps)
 
 
-def _empty_allowlist(settings: Settings) -> Iterator[Finding]:
-    policy, senders = settings.group_policy, whatsapp(settings).group_senders
-    own_list = whatsapp(settings).group_allow_from.key
-    if policy.value == "allowlist" and not any(map(_may_admit_someone, senders.entries)):
-        yield Finding(
-            "error",
-            senders.key,
-            'The group policy is "allowlist" and the list admits no one, so every group message is dropped.',
-            f'List the members\' numbers in {own_list}, or set {policy.key} to "open".',
-        )
+def _severity_if_shut(traps: Traps, is_needed: bool) -> Severity:
+    """An account that hears no group is no error if it may be meant for direct chats, or be out of use."""
+    settings, policy = traps.settings, traps.settings.of_account("group_policy").value
+    if not settings.enabled.value or policy == "disabled":
+        return "error" if is_needed else "warning"
+    is_named = not all(map(settings.is_nameless, settings.agents or ["main"]))
+    has_group_keys = policy or traps.channel.groups.value or traps.group_list.entries
+    return "error" if has_group_keys or (is_needed and is_named) else "warning"
 
 
-def _ignored_senders(settings: Settings) -> Iterator[Finding]:
+def _shut(traps: Traps, chat: Chat, what: str) -> Finding:
+    """Why no one is heard in a group."""
+    channel, policy = traps.channel, traps.settings.group_policy
+    refusal = channel.refusal(chat, traps.member(chat))
+    assert refusal is not None
+    key, cause, fix = refusal.key or policy.key, refusal.because.removesuffix("."), refusal.change or ""
+    if refusal.reason == "sender_not_allowed":
+        cause = "Only listed senders are admitted and the list admits no one"
+        fix = _how_to_admit(traps, key)
+    elif key == channel.groups.key:
+        cause, fix = "Only listed groups are admitted and none is listed", traps.how_to_list
+    return Finding("warning", key, f"{cause}, so {what} is dropped.", fix)
+
+
+def _how_to_admit(traps: Traps, key: str) -> str:
+    """Never through `allowFrom`, which would make each member an owner."""
+    members = f"List each member's {traps.channel.id_noun}"
+    if key in (traps.channel.allow_from.key, traps.group_list.key):
+        return f'{members} in {traps.group_list.key}, or set {traps.settings.group_policy.key} to "open".'
+    return f'{members} in it, or "*" for everyone.'
+
+
+def _listed_but_shut(traps: Traps) -> Iterator[Finding]:
+    for chat in traps.groups:
+        if chat not in traps.served and traps.channel.group_refusal(chat) is None:
+            is_listed = chat.id in traps.listed_groups().values()
+            where = chat.id if is_listed else "a group with no entry of its own"
+            yield _shut(traps, chat, f"every message in {where}")
+
+
+def _only_owners(traps: Traps) -> Iterator[Finding]:
+    channel = traps.channel
+    for senders in dict.fromkeys(filter(None, map(channel.senders, traps.served))):
+        admitted = senders.ids - {channel.bot_id}
+        owners = channel.allow_from.ids | channel.command_owners.ids
+        if len(admitted) > 1:
+            owners = channel.command_owners.ids or owners
+        if admitted and admitted <= owners and not (senders.is_wildcard or traps.is_uncertain(senders)):
+            whom = "the owner" if len(admitted) == 1 else f"the {counted(len(admitted), 'owner')}"
+            yield Finding(
+                "warning",
+                senders.key,
+                f"In {channel.title} groups this list admits only {whom}, so no one else can wake the bot.",
+                f"If the others should be heard: {_lower(_how_to_admit(traps, senders.key))}",
+            )
+
+
+def _lower(sentence: str) -> str:
+    return sentence[0].lower() + sentence[1:]
+
+
+def _ignored_senders(traps: Traps) -> Iterator[Finding]:
     # `allowFrom` is no finding: it still names the owners, and who may write directly.
-    policy, senders = settings.group_policy, whatsapp(settings).group_allow_from
-    if policy.value == "open" and senders.entries and not senders.is_wildcard:
+    policy, senders = traps.settings.group_policy, traps.group_list
+    is_read = any(map(traps.channel.senders, traps.served))
+    if policy.value == "open" and senders.entries and traps.served and not (senders.is_wildcard or is_read):
         yield Finding(
             "warning",
             senders.key,
-            'The group policy is "open", which ignores this list, so anyone in a group can wake the agent.',
-            f'Set {policy.key} to "allowlist", or remove the list.',
+            'The group policy is "open", so this list shuts no one out: anyone in a group can wake the bot.',
+            f'If only these people should, set {policy.key} to "allowlist".',
         )
 
 
-def _odd_senders(settings: Settings) -> Iterator[Finding]:
-    for senders in (whatsapp(settings).allow_from, whatsapp(settings).group_allow_from):
-        for entry in senders.entries:
-            if entry.endswith(GROUP_SUFFIX):
-                problem = "is a group id, but this list holds senders, so it admits no one."
-                fix = f"Move it to {whatsapp(settings).groups.key}, and list the members' numbers here."
-            elif entry.startswith(_ACCESS_GROUP):
-                problem = "is an access group, which is not modelled. Results leave its members out."
-                fix = "To replay their messages, list their numbers here."
-            elif not _may_admit_someone(entry):
-                problem = "is not a phone number with a country code, so it admits no one."
-                fix = 'Write the number in international form, such as "+15555550101".'
-            else:
-                continue
-            yield Finding("warning", senders.key, f"{as_typed(entry)} {problem}", fix)
+def _odd_senders(traps: Traps) -> Iterator[Finding]:
+    for senders in traps.sender_lists():
+        for entry, odd in traps.odd_senders(senders).items():
+            effect = f". {_ON_TRUST}" if odd.may_work else ", so it admits no one."
+            yield Finding("warning", senders.key, f"{as_typed(entry)} {odd.problem}{effect}", odd.fix)
 
 
-def _odd_groups(settings: Settings) -> Iterator[Finding]:
-    groups = whatsapp(settings).groups
-    odd = [name for name in groups.value if name != "*" and not _GROUP_ID.fullmatch(name)]
-    admits_none = len(odd) == len(groups.value)
-    severity: Severity = "error" if admits_none else "warning"
-    effect = "Only listed groups are admitted, so none is." if admits_none else "Its settings apply nowhere."
-    for name in odd:
-        fix = (
-            f"Write {as_typed(name + GROUP_SUFFIX)}."
-            if _BARE_GROUP_ID.fullmatch(name)
-            else f'Use the id that ends in {GROUP_SUFFIX}, from the gateway\'s log, or "*" for every group.'
-        )
-        yield Finding(severity, f"{groups.key}.{name}", f"{as_typed(name)} is not a group id. {effect}", fix)
-
-
-def _may_admit_someone(entry: str) -> bool:
-    if entry == "*" or entry.startswith(_ACCESS_GROUP) or "${" in entry:
-        return True  # only the gateway knows who the last two stand for
-    number = phone_number(entry)
-    return number is not None and not number.startswith("+0")  # no country code starts with 0
+def _odd_groups(traps: Traps) -> Iterator[Finding]:
+    for key, name in traps.listed_groups().items():
+        if not has_variable(name) and (odd := traps.odd_group(name)):
+            effect = "It stops working if that is renamed." if odd.may_work else "Its entry applies nowhere."
+            yield Finding("warning", key, f"{as_typed(name)} {odd.problem}. {effect}", odd.fix)

@@ -5,27 +5,25 @@ from dataclasses import replace
 
 from pydantic.alias_generators import to_camel
 
-from harness.analysis.check.finding import Finding, as_typed
-from harness.analysis.check.groups import served_groups
+from harness.channels.traps import Traps
 from harness.config import Settings
-from harness.config.settings import agent_id_of
+from harness.config.finding import Finding, as_typed
 
-_GROUP_FIELDS = ("group_policy", "allow_from", "group_allow_from", "groups", "history_limit")
-
-
-def findings(settings: Settings) -> Iterator[Finding]:
-    for notice in settings.config.notices:
-        yield Finding("warning", notice.key, f"{notice.key} {notice.problem}", notice.fix)
-    yield from _overridden_by_account(settings)
-    yield from _policy_not_inherited(settings)
-    yield from _ignored_history_limits(settings)
-    yield from _capped_history_limits(settings)
-    yield from _bindings_to_no_agent(settings)
+_GROUP_FIELDS = ("group_policy", "allow_from", "group_allow_from", "history_limit")
 
 
-def _overridden_by_account(settings: Settings) -> Iterator[Finding]:
-    for field in _GROUP_FIELDS:
-        shared, winner = getattr(settings.root.channels.whatsapp, field), settings.of_account(field)
+def findings(traps: Traps) -> Iterator[Finding]:
+    yield from _overridden_by_account(traps)
+    yield from _policy_not_inherited(traps.settings)
+    yield from _ignored_history_limits(traps.settings, traps.channel.title)
+    yield from _capped_history_limits(traps)
+
+
+def _overridden_by_account(traps: Traps) -> Iterator[Finding]:
+    """With several accounts, that is what their blocks are for."""
+    settings = traps.settings
+    for field in (*_GROUP_FIELDS, traps.channel.groups_field) if len(settings.block.accounts) == 1 else ():
+        shared, winner = getattr(settings.block, field, None), settings.of_account(field)
         if shared is not None and _unordered(winner.value) != _unordered(shared):
             yield Finding(
                 "warning",
@@ -52,7 +50,7 @@ def _policy_not_inherited(settings: Settings) -> Iterator[Finding]:
         )
 
 
-def _ignored_history_limits(settings: Settings) -> Iterator[Finding]:
+def _ignored_history_limits(settings: Settings, title: str) -> Iterator[Finding]:
     for agent_id, agent in settings.agents.items():
         written, limit = agent.value.group_chat.history_limit, settings.history_limit(agent_id)
         key = f"{agent.key}.groupChat.historyLimit"
@@ -60,14 +58,16 @@ def _ignored_history_limits(settings: Settings) -> Iterator[Finding]:
             yield Finding(
                 "warning",
                 key,
-                f"{settings.profile.name} ignores historyLimit on an agent. The limit is {limit.value:,}.",
+                f"{settings.profile.name} ignores historyLimit on an agent. "
+                f"On {title} the limit is {limit.value:,}.",
                 f"Remove it, and set {limit.key} to {written}.",
             )
 
 
-def _capped_history_limits(settings: Settings) -> Iterator[Finding]:
-    uncapped = Settings(settings.config, replace(settings.profile, most_pending=None))
-    for chat in served_groups(settings):
+def _capped_history_limits(traps: Traps) -> Iterator[Finding]:
+    settings = traps.settings
+    uncapped = Settings(settings.config, replace(settings.profile, most_pending=None), settings.channel)
+    for chat in traps.served:
         limit, written = settings.history_limit(chat.agent_id), uncapped.history_limit(chat.agent_id)
         if limit.value < written.value:
             yield Finding(
@@ -75,16 +75,4 @@ def _capped_history_limits(settings: Settings) -> Iterator[Finding]:
                 limit.key,
                 f"{settings.profile.name} keeps {limit.value} pending messages at most, not {written.value}.",
                 f"Set it to {limit.value} or less.",
-            )
-
-
-def _bindings_to_no_agent(settings: Settings) -> Iterator[Finding]:
-    for position, binding in enumerate(settings.root.bindings):
-        if settings.agents and agent_id_of(binding.agent_id, settings.profile) not in settings.agents:
-            yield Finding(
-                "warning",
-                f"bindings[{position}].agentId",
-                f"There is no agent {as_typed(binding.agent_id)}. The default agent is played in its place, "
-                "but a recent gateway refuses to start.",
-                f"Name one of the agents: {', '.join(settings.agents)}.",
             )

@@ -1,27 +1,29 @@
-"""Findings about what wakes the agent: patterns, its name, and taps."""
+"""Findings about what wakes the agent: its patterns and its name."""
 
 from collections.abc import Iterator, Sequence
 
-from harness.analysis.check.finding import Finding, Severity, as_typed
-from harness.analysis.check.groups import served_groups, whatsapp
-from harness.channels.whatsapp.numbers import digits
+from harness.channels.traps import Traps
 from harness.config import Settings
+from harness.config.finding import Finding, Severity, as_typed
 from harness.errors import PatternError
 from harness.patterns import Pattern, advise, searchable, whole_word
 
 
-def findings(settings: Settings, bot_number: str | None) -> Iterator[Finding]:
-    groups = served_groups(settings)
+def findings(traps: Traps) -> Iterator[Finding]:
+    settings = traps.settings
+    groups = [chat for chat in traps.served if chat.agent_id in settings.agents or not settings.agents]
     awaiting_pings = dict.fromkeys(
-        chat.agent_id for chat in groups if whatsapp(settings).activation(chat).value == "mention"
+        chat.agent_id for chat in groups if traps.channel.activation(chat).value == "mention"
     )
     relied_on = {settings.pattern_entries(agent_id).key for agent_id in awaiting_pings}
-    lists = _pattern_lists(settings, [*(chat.agent_id for chat in groups), *settings.agents])
+    lists = _pattern_lists(settings, [*(chat.agent_id for chat in traps.groups), *settings.agents])
     for key, entries in lists.items():
         yield from _faulty_patterns(key, entries, is_relied_on=key in relied_on)
     for agent_id in awaiting_pings:
-        yield from _unheard_name(settings, agent_id)
-    yield from _hidden_taps(settings, bot_number, [entry for entries in lists.values() for entry in entries])
+        if traps.needs_patterns and not settings.working_patterns(agent_id):
+            yield _woken_by_everything(traps, agent_id)
+        else:
+            yield from _unheard_name(settings, agent_id)
 
 
 def repaired_patterns(entries: Sequence[str]) -> list[str]:
@@ -78,29 +80,15 @@ def _unheard_name(settings: Settings, agent_id: str) -> Iterator[Finding]:
         )
 
 
-def _hidden_taps(settings: Settings, bot_number: str | None, entries: Sequence[str]) -> Iterator[Finding]:
-    if settings.profile.own_number_in_allow_from_hides_taps and (
-        evidence := _own_number_in_allow_from(settings, bot_number, entries)
-    ):
-        yield Finding(
-            "warning",
-            whatsapp(settings).allow_from.key,
-            f"{evidence} With its own number in allowFrom, {settings.profile.name} disregards every tap.",
-            f"Remove the bot's number. "
-            f"If it writes in groups, list it in {whatsapp(settings).group_allow_from.key}.",
-        )
-
-
-def _own_number_in_allow_from(
-    settings: Settings, bot_number: str | None, entries: Sequence[str]
-) -> str | None:
-    """A sentence that says how we know, if the bot's number is in `allowFrom`."""
-    numbers = whatsapp(settings).allow_from.ids
-    if bot_number:
-        return f"{bot_number} is the bot's own number." if bot_number in numbers else None
-    for number in sorted(numbers):
-        if any(digits(number) in digits(entry) for entry in entries):
-            return f"{number} is in a mention pattern, so it seems to be the bot's own number."
-    if numbers and whatsapp(settings).self_chat_mode:
-        return "selfChatMode is on, so this list seems to hold the bot's own number."
-    return None
+def _woken_by_everything(traps: Traps, agent_id: str) -> Finding:
+    key, name = (
+        traps.settings.pattern_entries(agent_id).key,
+        traps.settings.config.bot_name(agent_id) or "bot",
+    )
+    return Finding(
+        "warning",
+        key,
+        f"Agent {agent_id} has no usable pattern, and on {traps.channel.title} nothing else is a ping. "
+        "So every message wakes it, whatever requireMention says.",
+        f"List patterns here, such as {as_typed([whole_word(name)])}.",
+    )

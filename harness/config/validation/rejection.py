@@ -1,8 +1,7 @@
 """Why a release refuses a config."""
 
-import json
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from harness.config.places import KeyPath
 
@@ -19,8 +18,3 @@ class Rejection(NamedTuple):
 def either(choices: Iterable[str]) -> str:
     *others, last = dict.fromkeys(choices)
     return f"{', '.join(others)} or {last}" if others else last
-
-
-def as_typed(value: Any) -> str:
-    """A value as it must be written in JSON5, with its backslashes doubled."""
-    return json.dumps(value, ensure_ascii=False)

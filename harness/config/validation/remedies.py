@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from typing import Any
 
+from harness.config.finding import as_typed
 from harness.config.misplaced import meant_for, nearest_spelling
 from harness.config.places import key_of
 from harness.config.validation.accepted import Accepted, described
-from harness.config.validation.rejection import Rejection, as_typed, either
+from harness.config.validation.rejection import Rejection, either
 from harness.config.validation.shapes import Misfit
 
 

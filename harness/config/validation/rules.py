@@ -4,19 +4,24 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from harness.config.blocks import Channels
+from harness.config.misplaced import meant_for, nearest_spelling
 from harness.config.places import KeyPath, key_of
 from harness.config.selecting import find
+from harness.config.validation.accepted import is_known
+from harness.config.validation.formats import FORMATS, IN_AGENTS
 from harness.config.validation.rejection import Rejection, either
 from harness.config.variables import has_variable
 
 Rule = Callable[[dict[str, Any]], Iterator[Rejection]]
-RULES: dict[str, Rule] = {}
+RULES: dict[str, Rule] = {name: form.rejections for name, form in FORMATS.items()}
 
 _AGENT_ID = re.compile(r"[a-z0-9_][a-z0-9_-]{0,63}")
-_NUMBER = r"[0-9]+(?:\.[0-9]+)?"
-_DURATION = re.compile(rf"{_NUMBER}|(?:{_NUMBER}(?:ms|[smhd]))+", re.IGNORECASE)
-_TIME_OF_DAY = re.compile(r"(?:[01][0-9]|2[0-3]):[0-5][0-9]")
 _MAIN = "main"
+_OFFICIAL_PLUGINS = (  # that no release's schema names
+    *("memory-core", "memory-lancedb"),
+    *("openclaw-weixin", "openclaw-zaloclawbot", "qqbot", "wecom", "yuanbao"),
+)
 
 
 def _rule(rule: Rule) -> Rule:
@@ -25,8 +30,16 @@ def _rule(rule: Rule) -> Rule:
 
 
 def _in_agents(whole: dict[str, Any], pattern: str, kind: Any) -> Iterator[tuple[KeyPath, Any]]:
-    for holder in ("defaults", "entries|list.*"):
-        yield from find(whole, f"agents.{holder}.{pattern}", kind)
+    for holder in IN_AGENTS:
+        yield from find(whole, f"{holder}.{pattern}", kind)
+
+
+def _may_be_a_plugins(whole: dict[str, Any], name: str) -> bool:
+    """Which plugins are installed only the gateway's machine knows, but the config usually names them."""
+    named = [path[-1] for path, _ in find(whole, "plugins.entries|installs.*", object)]
+    named += [plugin for _, plugin in find(whole, "plugins.allow.*", str)]
+    is_named = any(name.lower() in str(plugin).lower() for plugin in named)
+    return is_named or name in _OFFICIAL_PLUGINS or any(find(whole, "plugins.load.paths.*", str))
 
 
 def _agents(whole: dict[str, Any]) -> list[tuple[KeyPath, str, dict[str, Any]]]:
@@ -120,25 +133,6 @@ def agents_can_be_keyed(whole: dict[str, Any]) -> Iterator[Rejection]:
 
 
 @_rule
-def avatar_is_in_the_workspace(whole: dict[str, Any]) -> Iterator[Rejection]:
-    for path, avatar in _in_agents(whole, "identity.avatar", str):
-        if re.match(r"(?i)~|\.\./|(?!https?://|data:)[a-z][a-z0-9+.-]+:", avatar.strip()):
-            fix = "Give a path inside the agent's workspace, or an http(s) or data address."
-            yield Rejection(path, "is outside the agent's workspace", fix)
-
-
-@_rule
-def times_are_readable(whole: dict[str, Any]) -> Iterator[Rejection]:
-    kept_for = find(whole, "session.maintenance.pruneAfter|resetArchiveRetention", str)
-    for path, duration in (*_in_agents(whole, "heartbeat.every", str), *kept_for):
-        if duration and not _DURATION.fullmatch(duration.strip()):
-            yield Rejection(path, "is not a duration", 'Write it as "30m", "1h30m" or "7d".')
-    for path, time in _in_agents(whole, "heartbeat.activeHours.start|end", str):
-        if time and not _TIME_OF_DAY.fullmatch(time) and (path[-1], time) != ("end", "24:00"):
-            yield Rejection(path, "is not a time of day", 'Write it as "08:00" or "22:30".')
-
-
-@_rule
 def tools_have_one_allowlist(whole: dict[str, Any]) -> Iterator[Rejection]:
     for pattern in ("tools", "tools.byProvider|toolsBySender.*"):
         for path, tools in _in_agents(whole, pattern, dict):
@@ -181,3 +175,53 @@ def webhook_has_a_secret(whole: dict[str, Any]) -> Iterator[Rejection]:
         for secret, is_needed in needs.items():
             if is_needed and not block.get(secret) and (len(path) == 2 or block.get("enabled") is not False):
                 yield Rejection((*path, secret), "is missing, though messages come by webhook", "Add it.")
+
+
+@_rule
+def channels_exist(whole: dict[str, Any]) -> Iterator[Rejection]:
+    for path, _ in find(whole, "channels.*", object):
+        name = str(path[-1])
+        meant = nearest_spelling(name, Channels.model_fields)
+        if not is_known(f"channels.{name}") and (meant or not _may_be_a_plugins(whole, name)):
+            fix = f"Rename it to {meant}." if meant else "Remove it, or install that channel's plugin."
+            if place := meant_for(path):
+                fix = f"Remove it, and use {place}."
+            yield Rejection(path, "is not a channel", fix, is_stranger=True)
+
+
+@_rule
+def heartbeat_goes_to_a_channel(whole: dict[str, Any]) -> Iterator[Rejection]:
+    for path, written in _in_agents(whole, "heartbeat.target", str):
+        target = written.strip().lower()
+        is_sound = target in ("last", "none", "owner") or is_known(f"channels.{target}")
+        if not (is_sound or (target and _may_be_a_plugins(whole, target))):
+            yield Rejection(path, "is not a channel", 'Name a channel, or write "last" or "none".')
+
+
+@_rule
+def memory_plugin_exists(whole: dict[str, Any]) -> Iterator[Rejection]:
+    for path, name in find(whole, "plugins.slots.memory", str):
+        if name.strip().lower() not in ("", "none") and not _may_be_a_plugins(whole, name.strip()):
+            yield Rejection(path, "names a plugin that the config lacks", 'Install it, or write "none".')
+
+
+@_rule
+def broadcast_options_name_a_channel(whole: dict[str, Any]) -> Iterator[Rejection]:
+    for path, _ in find(whole, "broadcast.*"):
+        if not re.fullmatch(r"[A-Za-z][\w-]*:.+", str(path[-1])):
+            yield Rejection(path, "has options but no channel", "Put the channel and a colon before its id.")
+
+
+@_rule
+def agents_have_their_own_folders(whole: dict[str, Any]) -> Iterator[Rejection]:
+    first: dict[str, KeyPath] = {}
+    for path, folder in find(whole, "agents.entries|list.*.agentDir", str):
+        if folder.strip() and first.setdefault(folder.strip().rstrip("/"), path) != path:
+            yield Rejection(path, "is also another agent's", "Give each agent its own, or remove it.")
+
+
+@_rule
+def exec_has_one_policy(whole: dict[str, Any]) -> Iterator[Rejection]:
+    for path, policy in _in_agents(whole, "tools.exec", dict):
+        if "mode" in policy and ("security" in policy or "ask" in policy):
+            yield Rejection((*path, "mode"), "stands beside security or ask", "Keep one or the other.")

@@ -6,9 +6,10 @@ import re
 from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
 
+from harness.config.finding import as_typed
 from harness.config.places import KeyPath
 from harness.config.validation.accepted import Accepted, Shape
-from harness.config.validation.rejection import as_typed, either
+from harness.config.validation.rejection import either
 from harness.config.variables import has_variable
 
 _TYPES: dict[str, tuple[tuple[type, ...], str]] = {

@@ -13,6 +13,6 @@ class Finding(NamedTuple):
     fix: str
 
 
-def as_typed(value: str | list[str]) -> str:
+def as_typed(value: object) -> str:
     """A value as it must be written in JSON5, with its backslashes doubled."""
     return json.dumps(value, ensure_ascii=False)
