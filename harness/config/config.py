@@ -40,6 +40,11 @@ class Config:
         name: The name of its file.
         account: The account that was chosen, or None for each channel's default.
         document: The keys that were kept, as they are written in `openclaw.json`.
+
+    Example:
+        >>> import harness
+        >>> harness.load_config("family").replace(history_limit=20).bot_name()
+        'Nova'
     """
 
     def __init__(
@@ -187,7 +192,7 @@ class Config:
         Example:
             >>> import harness
             >>> print(harness.load_config("allotment").patch(history_limit=20))
-            # Run this on the gateway's machine.
+            # Run this on the gateway's machine. It keeps your other keys, but drops any comments.
             openclaw config set messages.groupChat.historyLimit 20 --strict-json
         """
         return patches.patch(

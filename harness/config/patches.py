@@ -17,6 +17,7 @@ _FILE = "group-chat.patch.json5"
 _FIRST_WITH_PATCH = (2026, 4, 29)
 _FIRST_WITH_KEYED_AGENTS = (2026, 8)
 _AGENT_LIST = ("agents", "list")
+_LOSS = "It keeps your other keys, but drops any comments."
 _NOTHING = "Nothing needs to change."
 
 Language = Literal["json5", "sh"]
@@ -61,9 +62,9 @@ def patch(draft: Draft, release: str | None) -> Patch:
     # A patch would replace the list of agents whole, and with it the keys that are never read here.
     if _touches_list(edits) or () < release_order(release) < _FIRST_WITH_PATCH:
         commands = "\n".join(_set_command(path, value) for path, value in _settable(edits, draft).items())
-        return Patch(commands, "sh").commented(["Run this on the gateway's machine.", *draft.notes])
+        return Patch(commands, "sh").commented([f"Run this on the gateway's machine. {_LOSS}", *draft.notes])
     how = f"Save this as {_FILE} on the gateway's machine, and run:\n  openclaw config patch --file {_FILE}"
-    return Patch(_json5(_nested(edits, {}))).commented([how, *draft.notes])
+    return Patch(_json5(_nested(edits, {}))).commented([how, _LOSS, *draft.notes])
 
 
 def _under_own_keys(draft: Draft, release: str | None) -> dict[KeyPath, Any]:
