@@ -14,7 +14,8 @@ const { RECORD_INSTALL: install, RECORD_SCENARIO: scenario, RECORD_RAW: raw, HOM
 const modules = `${install}/node_modules`;
 const JSON5 = createRequire(`${modules}/openclaw/`)("json5");
 const [{ dataset }, ...lines] = fs.readFileSync(`${scenario}/chat.jsonl`, "utf8").trim().split("\n").map((l) => JSON.parse(l));
-const config = JSON5.parse(fs.readFileSync(`${scenario}/config.json5`, "utf8"));
+const configFile = `${home}/.openclaw/openclaw.json`; // on a second start, it is there as the gateway migrated it
+const config = JSON5.parse(fs.readFileSync(fs.existsSync(configFile) ? configFile : `${scenario}/config.json5`, "utf8"));
 const channel = dataset.channel ?? "whatsapp";
 const debounceMs = config.messages?.inbound?.debounceMs ?? 0;
 
@@ -50,7 +51,7 @@ async function writeConfig() {
   config.update = { checkOnStart: false };
   config.logging = { file: `${home}/gateway.log` };
   config.plugins = { allow: [channel], entries: { [channel]: { enabled: true } }, slots: { memory: "none" } };
-  fs.writeFileSync(`${home}/.openclaw/openclaw.json`, JSON.stringify(config));
+  fs.writeFileSync(configFile, JSON.stringify(config));
 }
 
 // On a busy machine a worker thread may hold the message long before any handler has it.
