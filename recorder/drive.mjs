@@ -84,6 +84,8 @@ async function handle(standIn, line, next, shift) {
   const isFollowedClosely = Date.parse(next?.time) - Date.parse(line.time) < debounceMs;
   await settle(isFollowedClosely ? 60 : debounceMs + 150);
   if (debounceMs && !isFollowedClosely) await standIn.flushed?.().then(() => settle(150));
+  // A long reply that was left unsent may be asked for again, in a run that no handler waits for.
+  if (step.turns.length && !step.sent.length && line.reply?.length >= 120) await settle(8000);
   return ids.map(String);
 }
 
