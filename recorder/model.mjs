@@ -2,7 +2,7 @@
 import { createServer } from "node:http";
 
 // The answer to a turn's nth call. A line's `script` comes first, one item a call, and then its `reply`. An item
-// is text, a tool call `{tool, arguments}` or a failure `{status, error}`. The last answer is repeated.
+// is text, a tool call `{tool, arguments, text}` or a failure `{status, error}`. The last answer is repeated.
 export function scriptedAnswer({ script = [], reply = "ok", by_tool }, nth) {
   const ending = by_tool ? [{ tool: "message", arguments: { action: "send", message: reply } }, "NO_REPLY"] : [reply];
   const answers = [...script, ...ending];
@@ -32,7 +32,7 @@ export async function startModel(answerTo) {
 function stream(answer, requestBody, id) {
   const output = answer.tool ? JSON.stringify(answer.arguments ?? {}) : answer;
   const said = answer.tool
-    ? { tool_calls: [{ index: 0, id, type: "function", function: { name: answer.tool, arguments: output } }] }
+    ? { content: answer.text, tool_calls: [{ index: 0, id, type: "function", function: { name: answer.tool, arguments: output } }] }
     : { content: output };
   const [prompt_tokens, completion_tokens] = [requestBody, output].map((text) => Math.ceil(text.length / 4));
   const counts = { prompt_tokens, completion_tokens, prompt_tokens_details: { cached_tokens: prompt_tokens >> 1 } };

@@ -11,6 +11,7 @@ from harness.config import Setting, Settings
 from harness.config.settings import first_set
 from harness.messages import UNKNOWN_GROUP, Activation, Group, Header, Message, Quote
 from harness.patterns import searchable
+from harness.profiles import unrecorded
 
 
 class NativePings(NamedTuple):
@@ -48,6 +49,7 @@ class Channel:
     threads_hang_from_messages: ClassVar[bool] = False  # and admit whom the group around them admits
     without_patterns: ClassVar[str] = "its name won't wake it"  # what follows for an agent that has none
     remembers_sent_texts: ClassVar[bool] = False
+    can_have_room_events: ClassVar[bool] = False
 
     def __init__(self, settings: Settings, header: Header) -> None:
         self.settings = settings
@@ -58,6 +60,15 @@ class Channel:
         self.command_owners = self.allowlist(settings.command_owners)
         self.bot_id = self.id_of(header.bot.id or "")
         self._bot = {who.casefold() for who in (self.bot_id, header.bot.id, header.bot.name) if who}
+
+    @property
+    def has_room_events(self) -> bool:
+        """Whether this release can show the agent a group's chatter without asking it for a reply."""
+        return self.can_have_room_events and self.profile.has_room_events
+
+    @property
+    def release_warning(self) -> str | None:
+        return unrecorded(self.profile, self.name, self.title)
 
     # People
 

@@ -36,6 +36,7 @@ class _Entry(NamedTuple):
 class Telegram(Channel):
     name, title = "telegram", "Telegram"
     ping_routes = ("tap", "quote")
+    can_have_room_events = True
 
     def __init__(self, settings: Settings, header: Header) -> None:
         super().__init__(settings, header)

@@ -7,11 +7,14 @@ from pydantic import Field
 from harness.config.blocks import Channels, Count, Flag, Section
 
 TypingMode = Literal["never", "instant", "thinking", "message"]
+VisibleReplies = Literal["automatic", "message_tool"] | Flag  # true stands for the first
 
 
 class GroupChat(Section):
     mention_patterns: list[str] | None = None
     history_limit: Count | None = None
+    unmentioned_inbound: Literal["user_request", "room_event"] | None = None
+    visible_replies: VisibleReplies | None = None
 
 
 class Identity(Section):
@@ -69,6 +72,7 @@ class Messages(Section):
     group_chat: GroupChat = GroupChat()
     inbound: Inbound = Inbound()
     response_prefix: str | None = None
+    visible_replies: VisibleReplies | None = None
 
 
 class Reset(Section):

@@ -121,6 +121,25 @@ class Settings:
         )
         return Setting(min(limit.value, self.profile.most_pending or limit.value), limit.key)
 
+    def needs_tool(self, *, is_group: bool) -> Setting[bool]:
+        """Whether a chat sees only what the agent sends through the message tool."""
+        messages, profile = self.root.messages, self.profile
+        keys = [(messages.visible_replies, "messages.visibleReplies")]
+        if is_group:
+            keys.insert(0, (messages.group_chat.visible_replies, "messages.groupChat.visibleReplies"))
+        default = "message_tool" if is_group and profile.groups_need_tool_by_default else "automatic"
+        mode = first_set(keys, Setting(default, keys[0][1]))
+        return Setting(profile.reads_visible_replies and mode.value in ("message_tool", False), mode.key)
+
+    def wants_room_events(self, agent_id: str) -> Setting[bool]:
+        """It holds only where `Channel.has_room_events`."""
+        agent, key = self.agent(agent_id), "groupChat.unmentionedInbound"
+        kind = first_set(
+            [(agent.value.group_chat.unmentioned_inbound, f"{agent.key}.{key}")],
+            Setting(self.root.messages.group_chat.unmentioned_inbound, f"messages.{key}"),
+        )
+        return Setting(kind.value == "room_event", kind.key)
+
     def response_prefix(self, agent_id: str, *, is_own_chat: bool = False) -> str:
         prefix: str | None = self.of_account("response_prefix", self.root.messages.response_prefix).value
         if prefix is None:

@@ -23,6 +23,12 @@ class ChatState:
         self.activation: Activation | None = rules.activation.value if rules.activation else None
         self.writer = PromptWriter(chat, channel)
         self.response_prefix = channel.settings.response_prefix(chat.agent_id, is_own_chat=rules.is_own_chat)
+        self.needs_tool = channel.settings.needs_tool(is_group=chat.is_group).value
+        self.has_room_events = (
+            chat.is_group
+            and channel.has_room_events
+            and channel.settings.wants_room_events(chat.agent_id).value
+        )
         # Where the chat holds the agent's own lines, they stand in for the replies that a replay generates.
         self.has_agent_lines = chat.id in intake.chats_with_agent_lines
         self._threads = rules.threads if chat.is_group and chat.thread else None

@@ -123,4 +123,6 @@ class History:
     def _find(self, quote: Quote, quoting: Arrival) -> Arrival:
         is_own = self._channel.is_bot(quote.sender)
         known = self._quotable.get(quote.id or "") or (is_own and self._quotable.get(f" {quote.text}"))
-        return known or replace(self._channel.quoted_line(quote, quoting), order=-2)
+        if known and known.order < quoting.order:
+            return known
+        return replace(self._channel.quoted_line(quote, quoting), order=-2)

@@ -32,9 +32,12 @@ Reason = Literal[
     "heartbeat",
     "no_reply",
     "no_answer",
+    "tool_not_used",
+    "send_denied",
 ]
 
 BLOCKED: tuple[Reason, ...] = get_args(Blocked)
+UNDELIVERED: tuple[Reason, ...] = ("tool_not_used", "send_denied")  # an answer that the chat never sees
 _REASONS: dict[Outcome, tuple[Reason, ...]] = {
     "dropped": (
         *BLOCKED,
@@ -45,7 +48,7 @@ _REASONS: dict[Outcome, tuple[Reason, ...]] = {
     "merged": ("debounced",),
     "command": ("command", "command_not_owner", "activation_refused"),
     "replied": ("mentioned", "always_on", "direct_message", "heartbeat"),
-    "silent": ("no_reply", "no_answer"),
+    "silent": ("no_reply", "no_answer", *UNDELIVERED),
 }
 OUTCOMES = tuple(_REASONS)
 OUTCOME_OF: dict[Reason, Outcome] = {
@@ -93,6 +96,8 @@ class TurnRecord:
     cut_off: bool
     usage: Usage
     score: float | None = None  # how much a responder that gives scores wanted to reply
+    undelivered: Reason | None = None
+    is_room_event: bool = False
     # These three are set only where they aren't the message's own, or don't follow from `history`.
     body: str | None = None
     session_key: str | None = None

@@ -45,16 +45,30 @@ class Replier:
         has_note = (session.take_note() or profile.note_on_every_turn) and state.rules.has_note
         note = session.activation if has_note else None
         visible = range(earlier.start, len(earlier.entries))
+        is_room_event = state.has_room_events and ping is None
+        needs_tool = state.needs_tool or is_room_event
         turn = Turn(
-            arrival, history, state.writer, earlier.entries, visible, note, state.activation, ping is not None
+            arrival,
+            history,
+            state.writer,
+            earlier.entries,
+            visible,
+            note,
+            state.activation,
+            ping is not None,
+            needs_tool,
+            is_room_event,
         )
         is_called_on = arrival.kind == "message" and (ping is not None or state.activation is None)
-        is_required = self._requires_reply(arrival, is_called_on)
+        is_required = not is_room_event and self._requires_reply(arrival, is_called_on)
 
         usage = Usage()
         answer, text = self._ask(turn, state, usage, prompt_chars)
         if text is None and is_required and HEARTBEAT_TOKEN not in answer.text:
             answer, text = self._ask(replace(turn, attempt=2), state, usage, prompt_chars)
+        undelivered: Reason | None = None
+        if text is not None and needs_tool and not answer.used_tool:
+            text, undelivered = None, "tool_not_used"
         has_failed = text is None and is_required
         notice = has_failed and may_post_notice
         record = TurnRecord(
@@ -73,6 +87,8 @@ class Replier:
             cut_off=answer.cut_off,
             usage=usage,
             score=answer.score,
+            undelivered=undelivered,
+            is_room_event=is_room_event,
             body=body if has_own_body else None,
         )
         if not given.is_plain:
@@ -113,7 +129,7 @@ class Replier:
 
 def reason_for(turn: TurnRecord, arrival: Arrival, is_ping: bool, is_group: bool) -> Reason:
     if turn.reply is None:
-        return "no_reply" if turn.output.strip() else "no_answer"
+        return turn.undelivered or ("no_reply" if turn.output.strip() else "no_answer")
     if is_group:
         return "mentioned" if is_ping else "always_on"
     return "heartbeat" if arrival.kind == "heartbeat" else "direct_message"
@@ -121,7 +137,9 @@ def reason_for(turn: TurnRecord, arrival: Arrival, is_ping: bool, is_group: bool
 
 def _as_answer(given: object, turn: Turn) -> Answer:
     if isinstance(given, Real) and 0 <= (score := float(given)) <= 1:
-        return Answer(SCORED_REPLY if score >= THRESHOLD else SILENT_TOKEN, score=score)
+        return Answer(
+            SCORED_REPLY if score >= THRESHOLD else SILENT_TOKEN, score=score, used_tool=turn.needs_tool
+        )
     if isinstance(given, Answer) and isinstance(given.text, str):
         return given
     raise ResponderError(

@@ -13,13 +13,17 @@ from harness.pipeline.prompt import Line, PromptWriter
 
 @dataclass(frozen=True, slots=True)
 class Answer:
-    """A model's text, with the server's token counts where it gave them. Empty text is a failed answer."""
+    """A model's text, with the server's token counts where it gave them. Empty text is a failed answer.
+
+    With `used_tool`, the text is what the model sent through the gateway's message tool.
+    """
 
     text: str
     input_tokens: int | None = None
     output_tokens: int | None = None
     cut_off: bool = False
     score: float | None = None
+    used_tool: bool = False
 
 
 class Said(NamedTuple):
@@ -44,6 +48,8 @@ class Turn:
     _note: Activation | None
     activation: Activation | None
     was_mentioned: bool
+    needs_tool: bool = False  # the chat sees only what is sent through the message tool
+    is_room_event: bool = False  # it is shown as something that went on in the room, and asks for no reply
     attempt: int = 1  # 2 when the gateway insists on a reply after a silence
 
     @property

@@ -58,7 +58,7 @@ _SAVED = TypeAdapter(_Saved)
 
 
 def save(result: Result, warnings: Sequence[str], tables: Mapping[str, pd.DataFrame], folder: Path) -> None:
-    config, dataset = result.settings.config, result.dataset
+    config, profile, dataset = result.settings.config, result.settings.profile, result.dataset
     copies = {folder / f"{name}.csv": table for name, table in tables.items()}
     in_the_way = [path for path in (folder / _FILE, *copies, *folder.glob(_STORES)) if path.exists()]
     if in_the_way and not is_saved_run(folder):
@@ -67,7 +67,7 @@ def save(result: Result, warnings: Sequence[str], tables: Mapping[str, pd.DataFr
         )
     saved = _Saved(
         run_version=VERSION,
-        profile=result.settings.profile.name,
+        profile=profile.release or profile.name,
         responder=result.responder,
         is_stand_in=result.is_stand_in,
         is_sample=result.is_sample,

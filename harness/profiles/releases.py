@@ -1,0 +1,124 @@
+"""A profile for each month, as its differences from the month before. docs/releases.md has the evidence."""
+
+from dataclasses import replace
+from typing import Any
+
+from harness.profiles.profile import Profile
+
+_EVERY_CHANNEL = ("whatsapp", "telegram", "discord", "slack", "imessage")
+
+
+def _after(before: Profile, release: str, recorded_on: tuple[str, ...], **differences: Any) -> Profile:
+    month = release.rpartition(".")[0]
+    return replace(
+        before, name=month, release=release, studied=release, recorded_on=recorded_on, **differences
+    )
+
+
+DOCUMENTED = Profile("documented")
+
+
+_RELEASED = replace(
+    DOCUMENTED,
+    reads_agent_history_limit=False,
+    binds_peer_as_written=True,
+    slugs_agent_ids=True,
+    direct_needs_number=True,
+    number_counts_beside_other_taps=False,
+    number_spans_any_text=True,
+    quoting_bot_pings=True,
+    reads_commands_twice=True,
+    knows_unlisted_commands=True,
+    knows_level_synonyms=True,
+    checks_command_arguments=True,
+    reads_command_owners=True,
+    command_clears_pending=True,
+    prompt_ends_with_sender=False,
+    drops_repeated_prompt=False,
+    strips_heartbeat_token=True,
+    activation_wakes_everywhere=False,
+    slack_types_only_in_threads=True,
+)
+
+
+_MARCH = _after(
+    _RELEASED,
+    "2026.3.24",
+    _EVERY_CHANNEL,
+    account_inherits_group_policy=False,
+    account_inherits_dm_policy=False,
+    reads_polls=False,
+    patterns_count_beside_other_taps=False,
+    own_number_in_allow_from_hides_taps=True,
+    inherits_quoted_taps=True,
+    name_edges="ascii",
+    status_takes_argument=False,
+    standard_command_in_any_case=False,
+    command_owners_may_be_anyone=True,
+    bare_reset_calls_model=True,
+    resets_daily_by_default=True,
+    chatter_is_activity=True,
+    account_limits_turns=False,
+    sent_texts_remembered=100,
+    prompts_count_as_sent_texts=True,
+    name_prefix_by_default="own_chat",
+    treats_channels_as_groups=False,
+    sender_list_admits_any_group=False,
+    telegram_patterns_see_margins=True,
+    telegram_quote_counts_when_always_on=False,
+    discord_checks_users_last=True,
+    discord_drops_bare_commands=True,
+    slack_finds_channels_by_name=False,
+    imessage_types=False,
+    imessage_drops_tapbacks=False,
+    imessage_listed_chat_may_command=True,
+    reads_visible_replies=False,
+    has_room_events=False,
+)
+_APRIL = _after(_MARCH, "2026.4.29", (), reads_visible_replies=True, groups_need_tool_by_default=True)
+_MAY = _after(_APRIL, "2026.5.7", ())
+_JUNE = _after(_MAY, "2026.6.11", (), groups_need_tool_by_default=False, has_room_events=True)
+_JULY = _after(_JUNE, "2026.7.35", ())
+_AUGUST = _after(_JULY, "2026.8.1", ())
+_SEPTEMBER = _after(
+    _RELEASED,
+    "2026.9.6",
+    _EVERY_CHANNEL,
+    binds_wildcard_peer=True,
+    other_sender_releases_batch=True,
+    self_chat_quote_pings=False,
+    name_edges="any_script_optional_emoji",
+    activation_needs_command_owner=True,
+    note_on_every_turn=True,
+    injected_history_stays=False,
+    most_pending=200,
+    name_prefix_by_default="self_chat_mode",
+    lenient_silence=True,
+    requires_reply=True,
+    types_at_once_by_default=True,
+    trusted_senders_may_reset=True,
+    telegram_reads_history_back=True,
+    telegram_reads_any_topic=True,
+    telegram_topic_overrules_session=True,
+    telegram_hears_any_address=True,
+    telegram_always_types=True,
+    discord_reads_history_back=True,
+    discord_everyone_pings=True,
+    slack_reads_history_back=True,
+    slack_names_taps=True,
+    slack_bots_need_an_owner=True,
+    slack_answer_opens_session=True,
+    fixed_chars=54_000,
+    turn_chars=310,
+)
+
+RELEASES = (_MARCH, _APRIL, _MAY, _JUNE, _JULY, _AUGUST, _SEPTEMBER)
+LATEST = RELEASES[-1]
+PROFILES = {profile.name: profile for profile in (DOCUMENTED, *RELEASES)}
+
+# These decide whether a group hears anything, so they are dated to the release: from it on, the value holds.
+DATED: dict[str, dict[str, Any]] = {
+    "2026.4.27": {"reads_visible_replies": True, "groups_need_tool_by_default": True},
+    "2026.5.18": {"groups_need_tool_by_default": False, "has_room_events": True},
+    "2026.9.6": {"requires_reply": True},
+}
