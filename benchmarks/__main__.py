@@ -21,6 +21,7 @@ JOBS = {
     "report": "jobs:report",
     "labelled": "jobs:labelled_report",
     "channels": "jobs:channels",
+    "audit": "auditing:at_scale",
     "parallel": "parallel:days_side_by_side",
     "exports": "exports:against_chat_miner",
 }

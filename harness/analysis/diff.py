@@ -8,6 +8,7 @@ import pandas as pd
 
 from harness.errors import HarnessError
 from harness.pipeline.record import OUTCOME_OF
+from harness.runs.caveats import caveat_lines
 from harness.runs.coverage import covered_turns, needs_of_turns
 from harness.runs.result import Result
 from harness.runs.run import Run, result_of
@@ -33,8 +34,20 @@ class _Fate(NamedTuple):
 def diff(before: Run, after: Run) -> pd.DataFrame:
     """The messages whose outcome, reply, context or notice changed, side by side.
 
-    `context_before` and `context_after` count injected messages. `worse` names a mistake that only the
-    later run makes, judged by its labels, or a new notice or leak.
+    Args:
+        before: The result of `replay` or `load_run`.
+        after: Another run of the same chat, which may have grown since.
+
+    Returns:
+        A row for each message, with what `changed`, and its outcome, reason and reply on each side.
+        `context_before` and `context_after` count injected messages. `worse` names a mistake that only the
+        later run makes, judged by its labels, or a new notice or leak.
+
+    Example:
+        >>> import harness
+        >>> deaf = harness.load_config("family").replace(mention_patterns=[])
+        >>> diff(harness.replay("family", "family"), harness.replay("family", deaf))["worse"].mode().item()
+        'missed wake'
     """
     return changes(result_of(before), result_of(after))
 
@@ -60,6 +73,7 @@ def changes(before: Result, after: Result) -> pd.DataFrame:
     table = pd.DataFrame(rows, columns=list(_DTYPES)).astype(_DTYPES)
     table.attrs["profile"] = f"{before.settings.profile.name} and {after.settings.profile.name}"
     table.attrs["responder"] = " and ".join(dict.fromkeys((before.responder, after.responder)))
+    table.attrs["warnings"] = list(dict.fromkeys([*caveat_lines(before), *caveat_lines(after)]))
     return table
 
 

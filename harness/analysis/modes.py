@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from harness.analysis.replies import replies_row
+from harness.channels import channel_of
 from harness.memory import collector_paused
 from harness.pipeline.costs import TYPICAL_REPLY_CHARS
 from harness.pipeline.silence import SILENT_TOKEN
-from harness.pipeline.turn import Responder, Turn
+from harness.pipeline.turn import Answer, Responder, Turn
 from harness.responders.recorded import RecordedResponder
 from harness.runs.caveats import caveats
 from harness.runs.prices import Prices
@@ -17,15 +18,16 @@ from harness.runs.result import Caveat
 
 Row = Mapping[str, Any]
 
-_TYPICAL_REPLY = "." * TYPICAL_REPLY_CHARS
+_TYPICAL_REPLY = Answer("." * TYPICAL_REPLY_CHARS)
+_THROUGH_THE_TOOL = Answer(_TYPICAL_REPLY.text, used_tool=True)
 
 
-def replies_to_all(_: Turn) -> str:
-    return _TYPICAL_REPLY
+def replies_to_all(turn: Turn) -> Answer:
+    return _THROUGH_THE_TOOL if turn.needs_tool else _TYPICAL_REPLY
 
 
-def replies_when_called(turn: Turn) -> str:
-    return _TYPICAL_REPLY if turn.was_mentioned or not turn.is_group else SILENT_TOKEN
+def replies_when_called(turn: Turn) -> Answer | str:
+    return replies_to_all(turn) if turn.was_mentioned or not turn.is_group else SILENT_TOKEN
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,11 @@ class Bounds:
 
 def silence_is_an_error(replayer: Replayer) -> bool:
     """Whether a silence in always mode is asked again, and then reported to the group."""
-    return replayer.profile.requires_reply and not replayer.settings.allows_silence.value
+    settings = replayer.settings
+    has_room_events = channel_of(settings, replayer.dataset.header).has_room_events and all(
+        settings.wants_room_events(agent).value for agent in replayer.agents
+    )
+    return replayer.profile.requires_reply and not (settings.allows_silence.value or has_room_events)
 
 
 def plays_for(replayer: Replayer, responder: Responder, *, allow_silence: bool) -> dict[str, Changes]:
@@ -70,7 +76,8 @@ def modes_of(
     for name, changes in plays_for(replayer, responder, allow_silence=allow_silence).items():
         result = replayer.play(responder, **changes)
         rows[name] = replies_row([result], prices)
-        about_answers = [caveat for caveat in caveats(result) if caveat.kind == "answers"]
+        if responder is not replies_when_called:
+            about_answers = [caveat for caveat in caveats(result) if caveat.kind == "answers"]
     return Modes(rows["mention"], rows.get("always"), rows.get("with_silence_allowed"), about_answers)
 
 

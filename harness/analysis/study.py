@@ -15,7 +15,7 @@ import pandas as pd
 from harness.analysis import activation, history, patterns, words
 from harness.analysis.check import check_config
 from harness.analysis.diff import changes
-from harness.analysis.modes import Bounds, Modes, bounds_of, modes_of, replies_to_all
+from harness.analysis.modes import Bounds, Modes, Row, bounds_of, modes_of, replies_to_all
 from harness.analysis.suggest import Suggestion, suggest
 from harness.chats.loading import DatasetSource
 from harness.config import ConfigSource
@@ -30,7 +30,7 @@ from harness.runs.caveats import caveats
 from harness.runs.days import EVERY_TURN, Sampling
 from harness.runs.frames import table_of
 from harness.runs.prices import Prices, check_prices
-from harness.runs.replayer import Replayer
+from harness.runs.replayer import Changes, Replayer
 from harness.runs.result import Caveat, Result
 from harness.runs.scores import Score, score_wakes
 
@@ -49,6 +49,7 @@ class Study:
     model_replayer: Replayer
     prices: Prices | None
     allow_silence: bool = False  # in the responders' always mode, though the config doesn't
+    assumed: tuple[Caveat, ...] = ()  # about where the prices and the sizes of calls come from
 
     @cached_property
     def tuner(self) -> Replayer:
@@ -74,7 +75,7 @@ class Study:
             for name, modes in self.answered.items()
             for each in modes.caveats
         ]
-        return [*caveats(self.current), *of_answers]
+        return [*caveats(self.current), *self.assumed, *of_answers]
 
     @cached_property
     def problems(self) -> pd.DataFrame:
@@ -89,12 +90,22 @@ class Study:
     def better_patterns(self) -> list[str] | None:
         return self.suggestion.patterns if self.suggestion and self.suggestion.recommended else None
 
+    @property
+    def pattern_changes(self) -> Changes:
+        """What makes the best patterns found hold, whether or not they are recommended."""
+        found = self.suggestion
+        return {"mention_patterns": found.patterns, "agent": found.agent} if found else {}
+
+    @property
+    def swept_patterns(self) -> list[str] | None:
+        """The limit is every agent's, so patterns that are advised for one of several stay out of it."""
+        return None if self.pattern_changes.get("agent") else self.better_patterns
+
     @cached_property
     def suggested(self) -> Result:
-        """With the best patterns found, whether or not they are recommended."""
-        found = self.suggestion.patterns if self.suggestion else None
-        is_new = found is not None and found != patterns.editable_patterns(self.tuner)
-        return self.tuner.play(mention_patterns=found) if is_new else self.current
+        found = self.suggestion
+        is_new = found and found.patterns != patterns.editable_patterns(self.tuner, found.agent)
+        return self.tuner.play(**self.pattern_changes) if is_new else self.current
 
     @cached_property
     def lost_pings(self) -> list[int]:
@@ -130,7 +141,7 @@ class Study:
     def limits(self) -> pd.DataFrame:
         """Swept with the patterns that are recommended, since each wake clears the history."""
         tried = _FEW_LIMITS if self._is_long else history.LIMITS
-        return history.sweep(self.tuner, sorted({*tried, self.limit}), self.better_patterns)
+        return history.sweep(self.tuner, sorted({*tried, self.limit}), self.swept_patterns)
 
     @cached_property
     def better_limit(self) -> int | None:
@@ -160,6 +171,10 @@ class Study:
             if not isinstance(self.responders[name], BaselineResponder)
         }
 
+    def as_configured(self, modes: Modes) -> Row:
+        always = modes.always or modes.with_silence_allowed
+        return always if always and self.is_always_on else modes.mention
+
     @cached_property
     def lacks_recorded_replies(self) -> bool:
         """Whether they were asked for, and no message has one."""
@@ -173,12 +188,12 @@ class Study:
         if not self._is_long:
             return whole
         dataset = whole.dataset.derive(whole.dataset.records[-_EXCERPT:])
-        return Replayer(dataset, whole.config, whole.profile.name, cost_model=whole.cost_model)
+        return Replayer(dataset, whole.config, whole.profile, cost_model=whole.cost_model)
 
     @cached_property
     def bounds(self) -> Bounds | None:
-        """None where a model played the whole chat. A sample's short sessions make a bill look small."""
-        is_measured = self.models and not self.model_replayer.is_sample
+        """None where a model played the whole chat. Part of one makes a bill look small."""
+        is_measured = self.models and self.model_replayer is self.replayer
         return None if is_measured else bounds_of(self.excerpt, self.prices)
 
     @cached_property
@@ -216,6 +231,7 @@ def study_of(
     cost_model: CostModel | None = None,
     sampling: Sampling = EVERY_TURN,
     allow_silence: bool = False,
+    assumed: tuple[Caveat, ...] = (),
 ) -> Study:
     check_prices(prices)
     whole = for_models = Replayer(dataset, config, profile, cost_model=cost_model)
@@ -225,8 +241,11 @@ def study_of(
         offline = activation.offline_responder(whole)
         responder = [offline] if isinstance(offline, RecordedResponder) else []
     responders = {str(name): each for name, each in activation.named_responders(responder).items()}
-    return Study(whole, responders, for_models, prices, allow_silence)
+    return Study(whole, responders, for_models, prices or whole.prices, allow_silence, assumed)
 
 
 def config_problems(replayer: Replayer) -> pd.DataFrame:
-    return check_config(replayer.config, replayer.profile.name, bot_number=replayer.dataset.header.bot.number)
+    header = replayer.dataset.header
+    return check_config(
+        replayer.config, replayer.profile, bot_number=header.bot.number, channel=header.channel
+    )

@@ -1,7 +1,7 @@
 """Commands that give advice: `report`, `check` and `suggest`."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Exit, Option
 
@@ -39,6 +39,9 @@ def report(
     ] = None,
     out: Annotated[str, Option(metavar="FILE", help="Ending in .html or .md.")] = "report.html",
     no_text: Annotated[bool, Option("--no-text", help="Leave out chat text, names and numbers.")] = False,
+    fit: Annotated[
+        str | None, Option(metavar="FOLDER", help="Fit tokens and prices to this gateway's state folder.")
+    ] = None,
 ) -> None:
     """Say what to change in a config, and write the evidence.
 
@@ -59,12 +62,13 @@ def report(
         gateway.load(source),
         profile=gateway.profile,
         responder=answers.build(),
-        prices=prices.build(),
+        **_basis(prices.build(), fit, shows_text=not no_text),
         sampling=answers.sampling(),
         allow_silence=answers.allow_silence,
     )
     study = study.without_names() if no_text else study
-    warn(known := caveat_lines(study.current, shows_text=not no_text))  # before a model is paid
+    known = [*caveat_lines(study.current, shows_text=not no_text), *map(str, study.assumed)]
+    warn(known)  # before a model is paid
     _forecast(study, with_a_month=answers.dry_run)
     if answers.dry_run:
         return
@@ -76,10 +80,29 @@ def report(
     say(f"\nWrote {target} (profile {study.replayer.profile.name}{answered}).")
 
 
+def _basis(prices: "harness.Prices | None", fit: str | None, *, shows_text: bool) -> dict[str, Any]:
+    """The arguments of `study_of` that its tokens and money rest on."""
+    from harness.audits.audit import audit
+    from harness.runs.result import Caveat
+
+    if fit is None:
+        return {"prices": prices}
+    audited = audit(fit)
+    what = "Tokens and prices" if audited.prices and not prices else "Tokens"
+    turns = counted(len(audited.turns), "turn")
+    known = [f"{what} here are estimates, fitted to {turns} that the gateway measured."]
+    known += [f"In the gateway's folder: {each}" for each in audited.caveats(with_names=shows_text)]
+    return {
+        "prices": prices or audited.prices,
+        "cost_model": audited.cost_model(),
+        "assumed": tuple(Caveat.plain("import", text) for text in known),
+    }
+
+
 def _forecast(study: "Study", *, with_a_month: bool) -> None:
-    from harness.analysis.modes import bounds_of, plays_for
+    from harness.analysis.modes import plays_for
     from harness.runs.forecast import forecast_for
-    from harness.views.report.always import cost_range
+    from harness.views.report.always import cost_on_the_gateway
 
     replayer = study.model_replayer
     for name, responder in study.responders.items():
@@ -88,7 +111,7 @@ def _forecast(study: "Study", *, with_a_month: bool) -> None:
                 needs = forecast_for(replayer, responder, prices=study.prices, **changes)  # type: ignore[misc]
                 say(f"In {changes['activation']} mode: {replace(needs, responder=name)}")
     if with_a_month:
-        say(f"On the gateway itself: {cost_range(study, bounds_of(study.excerpt, study.prices))}")
+        say(cost_on_the_gateway(study))
 
 
 @command("check")
@@ -98,15 +121,20 @@ def check(
     profile: Profile = None,
     account: Account = None,
     bot_number: Annotated[str | None, Option(metavar="NUMBER", help="The bot's phone number.")] = None,
+    channel: Annotated[str | None, Option(metavar="NAME", help="The only platform to check.")] = None,
 ) -> None:
     """Look for mistakes in a config. Exits 1 if it can't work."""
     from harness.config.home import gateway_config
+    from harness.views.tables import where
 
-    loaded = harness.load_config(file or config or gateway_config(), account=account)
-    findings = harness.check_config(loaded, profile, bot_number=bot_number)
-    say(f"{loaded.name}, profile {loaded.profile(profile).name}: {counted(len(findings), 'finding')}.")
+    path = bundled.locate(file or config or gateway_config(), bundled.CONFIG_SUFFIXES)
+    # Given the path, the check can list even what keeps a config from loading.
+    source = path if account is None else harness.load_config(path, account=account)
+    findings = harness.check_config(source, profile, bot_number=bot_number, channel=channel)
+    warn(findings.attrs.get("warnings", ()))
+    say(f"{path.name}, profile {findings.attrs['profile']}: {counted(len(findings), 'finding')}.")
     for row in findings.to_dict("records"):
-        say(f"\n{row['severity']}: {row['key']}\n  {row['problem']}\n  Fix: {row['fix']}")
+        say(f"\n{row['severity']}: {row['key']}{where(row)}\n  {row['problem']}\n  Fix: {row['fix']}")
     if (findings["severity"] == "error").any():
         raise Exit(1)
 
@@ -117,7 +145,6 @@ def suggest(dataset: Chat, gateway: ConfigFlags, chat: ChatFlags, seed: Seed = 0
     suggestion = harness.suggest_patterns(
         chat.load(dataset), gateway.load(dataset), gateway.profile, seed=seed
     )
-    warn(suggestion.scores.attrs["warnings"])
     say(repr(suggestion))
     if suggestion.recommended:
         say(f"\n{suggestion.snippet}")

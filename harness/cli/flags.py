@@ -22,7 +22,7 @@ CHAT_HELP = "A chat: an export (a file, zip or folder), a .jsonl dataset, a tabl
 Chat = Annotated[str, Argument(metavar="DATASET", help=CHAT_HELP)]
 ConfigFile = Annotated[str | None, Option("--config", metavar="FILE", help="Your openclaw.json.")]
 Profile = Annotated[
-    str | None, Option(metavar="RELEASE", help="A release such as 2026.9, or 'documented' for the manual.")
+    str | None, Option(metavar="RELEASE", help="A release such as 2026.9.6, or 'documented' for the manual.")
 ]
 Account = Annotated[str | None, Option(metavar="ID", help="Which of the channel's accounts to play.")]
 Seed = Annotated[int, Option(min=0, help="For whatever is drawn at random.")]
@@ -40,9 +40,7 @@ class ChatFlags:
     bot_number: Annotated[str | None, Option(metavar="NUMBER", help="The bot's phone number.")] = None
     bot_id: Annotated[str | None, Option(metavar="ID", help="The bot's id on its channel.")] = None
     bot_username: Annotated[str | None, Option(metavar="NAME", help="The bot's username there.")] = None
-    channel: Annotated[str | None, Option(metavar="NAME", help="Which channel a table's chat is from.")] = (
-        None
-    )
+    channel: Annotated[str | None, Option(metavar="NAME", help="The platform of a table's chat.")] = None
     group: Annotated[
         str | None,
         Option(metavar="ID", help="Of several chats, the id or name to keep. For one, its id in the config."),
@@ -123,6 +121,9 @@ class ResponderFlags:
     model: Annotated[list[str] | None, Option(metavar="NAME", help="A real model to ask.")] = None
     base_url: Annotated[str | None, Option(metavar="URL", help="Its OpenAI-compatible server.")] = None
     system_prompt: Annotated[list[str] | None, Option(metavar="FILE", help="Your system prompt.")] = None
+    workspace: Annotated[
+        str | None, Option(metavar="FOLDER", help="The agent's workspace, whose files join that prompt.")
+    ] = None
     max_calls: Annotated[int | None, Option(min=0, help="The most requests to make of each model.")] = None
     max_tokens: Annotated[int | None, Option(min=1, help="The longest answer.")] = None
     context_chars: Annotated[int | None, Option(min=0, help="How much of earlier turns to send.")] = None
@@ -133,6 +134,9 @@ class ResponderFlags:
     sample_days: Annotated[int | None, Option(min=1, help="Play only this many chat-days.")] = None
     parallel: Annotated[int, Option(min=1, help="How many sampled days to play at once.")] = 1
     seed: Seed = 0
+    only_labelled: Annotated[
+        bool, Option("--only-labelled", help="Ask about labelled turns alone, and count only those.")
+    ] = False
     allow_silence: Annotated[
         bool, Option("--allow-silence", help='Play always mode with silentReply.group set to "allow".')
     ] = False
@@ -140,7 +144,7 @@ class ResponderFlags:
     def sampling(self) -> "Sampling":
         from harness.runs.days import Sampling
 
-        return Sampling(self.sample_days, self.seed, self.parallel)
+        return Sampling(self.sample_days, self.seed, self.parallel, self.only_labelled)
 
     def build(self) -> "dict[str, Responder]":
         """The chosen responders by name; none if the choice is left to the command."""
@@ -151,8 +155,11 @@ class ResponderFlags:
             offline.append(harness.BaselineResponder(self.eagerness))
         elif self.responder == "baseline":
             offline.append(harness.BaselineResponder())
-        if not self.model and (self.base_url or self.system_prompt or self.dry_run or self.cache_only):
-            raise HarnessError("--base-url, --system-prompt, --cache-only and --dry-run need a --model.")
+        for_a_model = (self.base_url, self.system_prompt, self.workspace, self.cache_only, self.dry_run)
+        if any(for_a_model) and not self.model:
+            raise HarnessError(
+                "--base-url, --system-prompt, --workspace, --cache-only and --dry-run need a --model."
+            )
         models = [self._model(name, file) for name in self.model or () for file in self.system_prompt or [""]]
         return {each.name: each for each in offline} | {each.name: each for each in models}
 
@@ -168,6 +175,7 @@ class ResponderFlags:
             self.max_calls,
             cache_only=self.cache_only,
             keep_going=self.keep_going,
+            workspace=self.workspace,
             **{name: value for name, value in options.items() if value is not None},
         )
 

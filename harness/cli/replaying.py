@@ -1,7 +1,7 @@
 """Commands that read or replay a chat: `chats`, `run`, `explain` and `diff`."""
 
 from dataclasses import asdict, dataclass
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
@@ -21,6 +21,10 @@ from harness.cli.terminal import say, show_table, warn
 from harness.errors import HarnessError
 from harness.files import user_path
 from harness.wording import counted, shortened
+
+if TYPE_CHECKING:
+    from harness.analysis.thresholds import Remark
+    from harness.runs.result import Result
 
 _MOST_LISTED = 50
 
@@ -64,6 +68,7 @@ def run(
     verbose: Annotated[bool, Option("--verbose", help="Log each turn's prompt.")] = False,
 ) -> None:
     """Replay a chat, and print what the gateway did."""
+    from harness.analysis.study import study_of
     from harness.analysis.thresholds import against_baseline, against_thresholds
     from harness.runs.caveats import caveat_lines
     from harness.runs.forecast import forecast_for
@@ -75,21 +80,24 @@ def run(
     if len(responders) > 1:
         raise HarnessError("A run has one responder. To compare several, use 'harness report'.")
     earlier = harness.load_run(baseline) if baseline else None
-    replayer = Replayer(
-        chat.load(dataset), gateway.load(dataset), gateway.profile, sampling=answers.sampling()
-    )
-    if isinstance(responder, harness.ChatModelResponder):
-        if answers.dry_run:
-            warn(caveat_lines(replayer.play()))
-        say(
-            str(forecast_for(replayer, responder, allow_silence=answers.allow_silence, prices=prices.build()))
-        )
+    loaded, config = chat.load(dataset), gateway.load(dataset)
+    replayer = Replayer(loaded, config, gateway.profile, sampling=answers.sampling())
+    priced = prices.build() or replayer.prices
     if answers.dry_run:
+        warn(caveat_lines(replayer.play()))
+    if isinstance(responder, harness.ChatModelResponder):
+        say(str(forecast_for(replayer, responder, allow_silence=answers.allow_silence, prices=priced)))
+    if answers.dry_run:
+        from harness.views.report.always import cost_on_the_gateway
+
+        say(cost_on_the_gateway(study_of(loaded, config, profile=gateway.profile, prices=priced)))
         return
     played = replayer.run(responder, allow_silence=answers.allow_silence)
     if answers.allow_silence:
         say('This run has silentReply.group set to "allow", whatever the config says.')
     say(played.summary())
+    if priced:
+        say(_money(result_of(played), priced))
     for entry in played.log() if verbose else ():
         say(f"\n{entry}")
 
@@ -101,14 +109,27 @@ def run(
         played.save(out)
         say(f"Saved in {out}")
     for remark in remarks:
-        say(f"\n{'Failed' if remark.fails else 'Note'}: {remark.headline}")
-        for seq, note in list(remark.messages.items())[:_MOST_LISTED]:
-            message = played.dataset.records[seq]
-            say(f"  {message.id} ({note}) {message.shown_sender}: {shortened(message.text)}")
-        if len(remark.messages) > _MOST_LISTED:
-            say(f"  and {len(remark.messages) - _MOST_LISTED:,} more")
+        _say_remark(remark, played.dataset)
     if has_failed:
         raise Exit(1)
+
+
+def _say_remark(remark: "Remark", dataset: "harness.Dataset") -> None:
+    say(f"\n{'Failed' if remark.fails else 'Note'}: {remark.headline}")
+    for seq, note in list(remark.messages.items())[:_MOST_LISTED]:
+        message = dataset.records[seq]
+        say(f"  {message.id} ({note}) {message.shown_sender}: {shortened(message.text)}")
+    if len(remark.messages) > _MOST_LISTED:
+        say(f"  and {len(remark.messages) - _MOST_LISTED:,} more")
+
+
+def _money(result: "Result", prices: "harness.Prices") -> str:
+    from harness.analysis.replies import replies_row
+    from harness.runs.frames import figure_in
+
+    row = replies_row([result], prices)
+    month = None if result.is_sample else figure_in(row, "cost_per_month")  # short sessions are cheap
+    return f"Money: {figure_in(row, 'cost')} for those calls" + (f", or {month} a month" if month else "")
 
 
 @command("explain")

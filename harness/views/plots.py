@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter, StrMethodFormatter
 
 from harness.pipeline.record import OUTCOMES
+from harness.pipeline.replying import THRESHOLD
 from harness.runs.frames import figure_in
 from harness.runs.run import Run, result_of
 from harness.views.canvas import (
@@ -31,14 +32,13 @@ from harness.views.canvas import as_png as as_png
 from harness.views.timeline import Timeline, timeline_of
 from harness.wording import printable
 
-__all__ = ["plot_activation", "plot_eagerness", "plot_history", "plot_patterns", "plot_timeline"]
-
 _OUTCOME_COLOURS = dict(zip(OUTCOMES, (BLACK, GREY, SKY, PURPLE, BLUE, ORANGE), strict=True)) | {"woke": BLUE}
 _BARS = {
     "replies": ("Replies", BLUE, ""),
     "estimated_unwanted": ("Unwanted", VERMILION, "//"),
     "estimated_missed": ("Missed", ORANGE, "xx"),
     "notices": ("Notices", PURPLE, ".."),
+    "undelivered": ("Never seen", GREY, "--"),
 }
 _MISTAKE_MARKS = {"False wake": ("x", VERMILION, 0.3), "Missed wake": ("v", GREEN, -0.3)}
 
@@ -134,14 +134,20 @@ def plot_activation(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
         'Activation'
     """
     ax, rows, records = axes_or_new(ax), np.arange(len(table)), table.to_dict("records")
-    # Every bar is of the whole chat, so a count among some labelled messages gets none.
-    figures = {column: [figure_in(row, column) for row in records] for column in _BARS}
-    figures = {column: each for column, each in figures.items() if any(each)}
+    # All bars count the same messages: the whole chat, or the labelled ones if no others were asked about.
+    is_labelled = table["only_labelled"].any()
+    bars = {
+        column.removeprefix("estimated_") if is_labelled else column: bar for column, bar in _BARS.items()
+    }
+    if not np.any(table.get("undelivered", 0)):
+        del bars["undelivered"]
+    figures = {column: [figure_in(row, column) for row in records] for column in bars}
+    figures = {column: each for column, each in figures.items() if any(each) or column == "replies"}
     height = 0.8 / len(figures)
     if len(table) > 2 and isinstance(ax.figure, Figure) and tuple(ax.figure.get_size_inches()) == SIZE:
         ax.figure.set_figheight(SIZE[1] + 0.6 * (len(table) - 2))  # one of ours, which needs more room
     for place, (column, each) in enumerate(figures.items()):
-        (label, colour, hatch), at = _BARS[column], rows - 0.4 + height * (place + 0.5)
+        (label, colour, hatch), at = bars[column], rows - 0.4 + height * (place + 0.5)
         is_estimate = any(figure.interval for figure in each)
         drawn = ax.barh(
             at,
@@ -153,9 +159,11 @@ def plot_activation(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
             edgecolor="white",
             label=f"{label} (estimate)" if is_estimate else label,
         )
-        ax.bar_label(drawn, [str(figure) for figure in each], padding=3, fontsize=9)
+        ax.bar_label(
+            drawn, [figure.number if is_labelled else str(figure) for figure in each], padding=3, fontsize=9
+        )
     ax.margins(x=0.25 if any(figure.interval for each in figures.values() for figure in each) else 0.08)
-    ax.set_xlabel("Messages")
+    ax.set_xlabel("Labelled messages" if is_labelled else "Messages")
     ax.set_xlim(left=0)
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))
     name_rows(ax, table.index, "Activation" if table.index.name == "activation" else "Responder")
@@ -167,7 +175,7 @@ def plot_eagerness(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
     """Draw unwanted against missed replies, as a responder grows more eager.
 
     Args:
-        table: The result of `sweep_eagerness`.
+        table: The result of `sweep_eagerness` or `sweep_threshold`.
         ax: The axes to draw on. By default, those of a new figure.
 
     Returns:
@@ -185,9 +193,10 @@ def plot_eagerness(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
         ax.text(0.5, 0.5, "Unknown: no message is labelled with should_reply.", ha="center")
         ax.set(xticks=[], yticks=[])
         return finish(ax, "Butting in against staying out", table.attrs)
-    ax.plot(
-        points["unwanted"], points["missed"], "o-", color=BLUE, label=f"Labelled with the {table.index.name}"
-    )
+    label = f"Labelled with the {table.index.name}"
+    if table.index.name == "threshold":
+        label += f"; earlier turns played at {THRESHOLD:g}"
+    ax.plot(points["unwanted"], points["missed"], "o-", color=BLUE, label=label)
     reach, last = points.max().clip(lower=1).to_numpy(), np.full(2, np.inf)
     for level, point in zip(points.index, points.to_numpy(), strict=True):
         if np.abs((point - last) / reach).max() > 0.06:  # nearer labels would overlap

@@ -1,20 +1,23 @@
 """The analyses' DataFrames as tables for people: short titles, rounded figures, and no empty columns."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import PurePath
 from typing import Any
 
 import pandas as pd
 
 from harness.analysis.patterns import working_patterns
 from harness.analysis.words import match_spans
+from harness.config import Settings
 from harness.messages import Message
 from harness.patterns import Pattern
 from harness.pipeline.content import body_of
-from harness.runs.coverage import EXPLANATIONS, UNMET
+from harness.runs.coverage import EXPLANATIONS, UNMET, Status
 from harness.runs.figure import UNKNOWN, Figure
 from harness.runs.frames import figure_in
 from harness.runs.result import Result
 from harness.views.blocks import Aside, Code, Marked, Piece, Rich, Table
+from harness.wording import counted
 
 Row = Mapping[Any, Any]
 Format = Callable[[Row], Figure | Rich | None]
@@ -35,6 +38,10 @@ def _figure(column: str) -> Format:
 def _in_whole_chat(column: str) -> Format:
     """Shown only where it adds to the count among the labelled."""
     return lambda row: figure_in(row, column) if row["unlabelled"] else UNKNOWN
+
+
+def _if_any(column: str) -> Format:
+    return lambda row: figure_in(row, column) if row.get(column) else None
 
 
 def _worst_hour(row: Row) -> Rich | None:
@@ -92,9 +99,8 @@ _ACTIVATION_ROWS: dict[str, Format] = {
     "Missed replies in the whole chat": _in_whole_chat("estimated_missed"),
     "Leaks of the silent token": _figure("leaks"),
     "Typing with no reply": _figure("idle_typing"),
-    "Turns with no answer from the model": lambda row: (
-        figure_in(row, "failures") if row["failures"] else None
-    ),
+    "Answers that the group never saw": _if_any("undelivered"),
+    "Turns with no answer from the model": _if_any("failures"),
     "Posts in the worst hour": _worst_hour,
     **_BILL_ROWS,
 }
@@ -142,6 +148,8 @@ def history_table(frame: pd.DataFrame) -> Table:
 
 
 def activation_table(frame: pd.DataFrame, formats: Mapping[str, Format] = _ACTIVATION_ROWS) -> Table:
+    if frame["only_labelled"].any():  # the other turns had no model, so there is no bill to show
+        formats = {title: show for title, show in formats.items() if not title.startswith(("Input", "Money"))}
     rows = [[title, *cells] for title, cells in _shown(frame, formats).items()]
     return Table(["", *map(str, frame.index)], rows)
 
@@ -151,6 +159,23 @@ def unmet_table(frame: pd.DataFrame) -> Table:
     shown = _shown(frame, {EXPLANATIONS[status]: _figure(f"unmet_{status}") for status in UNMET})
     rows = [[why, *cells] for why, cells in shown.items() if set(cells) - {"0", "unknown"}]
     return Table(["A needed message was", *(f"At limit {limit}" for limit in frame.index)], rows)
+
+
+def unmet_remedy(settings: Settings, cause: Status) -> str:
+    """What would bring a needed message into sight, where a higher limit wouldn't."""
+    if cause == "blocked":
+        return "Let those members in."
+    remedies = []
+    if cause == "forgotten" and settings.turns_kept:
+        remedies.append(
+            f"The channel's historyLimit also keeps the session to {counted(settings.turns_kept, 'turn')}; "
+            "messages.groupChat.historyLimit in its place doesn't."
+        )
+    if cause == "forgotten" and settings.reset:
+        remedies.append("The session starts anew as session.reset says, which can be made rarer.")
+    if cause == "forgotten" and not settings.profile.injected_history_stays:
+        remedies.append("This release shows a stored message to the next turn only, and no key changes that.")
+    return " ".join([*remedies, "People can quote or repeat such a message in their ping."])
 
 
 def contribution_table(
@@ -171,6 +196,11 @@ def word_table(frame: pd.DataFrame) -> Table:
 def spelling_table(frame: pd.DataFrame) -> Table:
     rows = [(row["word"], row["example"], f"{row['messages']:,}") for row in frame.to_dict("records")]
     return Table(["Near the bot's name", "First in", "Messages that didn't wake it"], rows, 2)
+
+
+def where(finding: Row) -> str:
+    """The file and line of one of `check_config`'s findings, to follow its key."""
+    return "" if pd.isna(finding["line"]) else f" ({PurePath(finding['file']).name}, line {finding['line']})"
 
 
 def problem_table(frame: pd.DataFrame) -> Table:

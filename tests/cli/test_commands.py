@@ -6,6 +6,7 @@ import pytest
 
 import harness
 from harness.cli import main
+from tests.conftest import ROOT
 from tests.responders.server import MODEL, ModelServer
 from tests.support import ALWAYS, chat, config, patterns, say
 
@@ -45,7 +46,7 @@ def test_run_prints_the_scores_and_the_log_as_plain_text(cli):
     [
         ("run missing.jsonl", "no such file"),
         ("run c.jsonl --config missing.json", "can't be read"),
-        ("run c.jsonl --profile 1999", "Choose one of"),
+        ("run c.jsonl --profile 1999", "choose one of"),
         ("run c.jsonl --number Ana", "Write it like"),
         ("run c.jsonl --out c.jsonl", "can't be written"),
         ("run c.jsonl --baseline .", "run.json"),
@@ -168,7 +169,7 @@ def test_init_overwrites_nothing(cli, tmp_path):
     (tmp_path / "family.json5").write_text("mine")
     assert cli("init .")[0] == 0
     assert (tmp_path / "family.json5").read_text() == "mine"
-    assert len(list(tmp_path.glob("*.ipynb"))) == 5
+    assert len(list(tmp_path.glob("*.ipynb"))) == len(list(ROOT.glob("notebooks/*.ipynb")))
     assert len(harness.load_dataset(tmp_path / "family.jsonl")) > 0
 
 

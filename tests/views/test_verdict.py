@@ -7,7 +7,9 @@ import json5
 import pytest
 
 import harness
+from harness.config.patches import Patch
 from harness.messages import Bot
+from tests.config.test_patches import applied
 from tests.conftest import ROOT
 from tests.support import ALWAYS, ANA, BEN, CAL, Spy, after, chat, config, merged, patterns, say
 from tests.views.test_report import report  # noqa: F401  a fixture
@@ -27,7 +29,8 @@ def steps(text):
 
 
 def patched(document, step):
-    return merged(document, json5.loads(re.search(r"```json5\n(.*?)```", step, re.S)[1]))
+    language, text = re.search(r"```(json5|sh)\n(.*?)```", step, re.S).groups()
+    return applied(document, Patch(text, language))
 
 
 @pytest.mark.parametrize("mode", ["mention", "always"])
@@ -161,7 +164,7 @@ def test_there_are_at_most_five_steps_and_errors_come_first(page, family):
         group["requireMention"] = False
     document["agents"]["list"][0]["groupChat"]["mentionPatterns"] = ["(a+)+"]
     document = merged(
-        document, {"surfaces": None, "agents": {"defaults": None}, "messages": {"groupChat": {"historyLimit": 10, "retired": 1}}}
+        document, {"surfaces": None, "agents": {"defaults": None}, "routing": {"groupChat": {}}}
     )
     titles = list(steps(page(family[0], document)))
     assert [title.split()[0] for title in titles] == ["Mend", "Let", "Let", "Change", "Raise"]
@@ -184,4 +187,4 @@ def test_a_long_chat_says_which_figures_are_from_its_end(page, monkeypatch):
     monkeypatch.setattr("harness.analysis.study._EXCERPT", 4)
     text = page(chat("nova", *"abcde", "nova?"), config())
     assert "woke for 2 of 7 messages" in text
-    assert "wake 4 times, against 1 in mention mode (over the last 4 messages)" in text
+    assert "wakes for 4 messages, against 1 in mention mode (over the last 4 messages)" in text

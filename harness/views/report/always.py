@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 import pandas as pd
 
-from harness.analysis.modes import Bounds, Modes, Row, silence_is_an_error
+from harness.analysis.modes import Bounds, Modes, Row, bounds_of, silence_is_an_error
 from harness.analysis.study import Study
 from harness.runs.figure import Figure
 from harness.runs.frames import figure_in
@@ -22,10 +22,10 @@ def always_findings(study: Study) -> Iterator[str]:
         return
     for name, modes in study.models.items():
         yield _with_model(study, name, modes)
-        if notices := modes.mention["notices"]:
+        if (notices := figure_in(modes.mention, "notices")).value:
             yield (
-                f"In mention mode, {counted(notices, 'ping')} got silence from {name}, and the group got a "
-                "notice instead. This release requires an answer to a ping, so only fewer false wakes help."
+                f"In mention mode, {notices.of('ping')} got no answer from {name}, "
+                "so the group got a notice. This release requires an answer to a ping, and no key lifts that."
             )
     if study.bounds:
         yield from _between(study, study.bounds)
@@ -44,7 +44,7 @@ def silence_saving(study: Study) -> str:
             if fixed["notices"] == modes.always["notices"]:
                 return rule
             notices, calls = (
-                f"{modes.always[name]:,} to {fixed[name]:,}" for name in ("notices", "model_calls")
+                f"{modes.always[name]:,} to {figure_in(fixed, name)}" for name in ("notices", "model_calls")
             )
             return f"{rule} {who}, the key takes notices from {notices}, and model calls from {calls}."
     return (
@@ -52,7 +52,15 @@ def silence_saving(study: Study) -> str:
     )
 
 
-def cost_range(study: Study, bounds: Bounds) -> str:
+def cost_on_the_gateway(study: Study) -> str:
+    """For a dry run, which asks no responder."""
+    found = f"On the gateway itself: {_cost_range(study, bounds_of(study.excerpt, study.prices))}"
+    return found if study.prices else f"{found} For money, give --input-price and --output-price."
+
+
+def _cost_range(study: Study, bounds: Bounds) -> str:
+    if _wakes_alike(bounds):
+        return f"Either mode costs {_cost(bounds.talkative)}{_of_excerpt(study)}."
     quiet = bounds.quiet.always or bounds.talkative
     is_asked_again = quiet["model_calls"] > bounds.talkative["model_calls"]
     return (
@@ -62,14 +70,20 @@ def cost_range(study: Study, bounds: Bounds) -> str:
     )
 
 
+def _wakes_alike(bounds: Bounds) -> bool:
+    return bool(bounds.talkative["wakes"] == bounds.quiet.mention["wakes"])
+
+
 def _between(study: Study, bounds: Bounds) -> Iterator[str]:
-    if not study.models:
+    if _wakes_alike(bounds):
+        yield f"On this chat, both modes wake the bot equally often{_of_excerpt(study)}."
+    elif not study.models:
         yield (
-            f"In always mode the bot would wake {counted(bounds.talkative['wakes'], 'time')}, against "
+            f"In always mode the bot wakes for {counted(bounds.talkative['wakes'], 'message')}, against "
             f"{bounds.quiet.mention['wakes']:,} in mention mode{_of_excerpt(study)}. "
             "How often it would reply depends on your model, which was not asked."
         )
-    yield cost_range(study, bounds)
+    yield _cost_range(study, bounds)
 
 
 def _with_model(study: Study, name: str, modes: Modes) -> str:
@@ -79,24 +93,31 @@ def _with_model(study: Study, name: str, modes: Modes) -> str:
     if study.model_replayer.is_sample:
         sample = counted(len(study.model_replayer.dataset), "message")
         return f"With {name}, on a sample of {sample}, {gets}.{_unwanted(always)}"
+    if always["only_labelled"]:
+        return f"With {name}, on the labelled turns alone, {gets}.{_unwanted(always)}"
     costs = f"Always mode costs {_cost(always)}, against {_cost(modes.mention)}."
     return f"With {name}, {gets}.{_unwanted(always)} {costs}"
 
 
 def _posts(row: Row) -> str:
     noise = [counted(row[f"{noun}s"], noun) for noun in ("notice", "leak") if row[f"{noun}s"]]
-    return listed([counted(row["replies"], "reply", "replies"), *noise])
+    posts = listed([counted(row["replies"], "reply", "replies"), *noise])
+    unseen = row.get("undelivered")
+    return f"{posts} (and never sees {counted(unseen, 'answer')})" if unseen else posts
 
 
 def _unwanted(row: Row) -> str:
     if figure := figure_in(row, "estimated_unwanted"):
-        return f" Unwanted replies in always mode: {figure}."
+        whole = " over the whole chat" if row["only_labelled"] else ""
+        return f" Unwanted replies in always mode{whole}: {figure}."
     if figure := figure_in(row, "unwanted"):
         return f" Unwanted replies in always mode: {figure} messages, and unknown for the rest."
     return ""
 
 
 def _cost(row: Row) -> str:
+    if not row["model_calls"]:
+        return "nothing"
     if month := figure_in(row, "cost_per_month"):
         return f"{month} a month"
     if whole := figure_in(row, "cost"):
@@ -131,7 +152,7 @@ def always_section(study: Study, *, shows_text: bool) -> Iterator[Block]:
             "the same, silence allowed": quiet.with_silence_allowed,
         }
         yield Paragraph(
-            f"Any model lies between one that replies to everything and one that answers only pings"
+            "A model that answers its pings lies between these extremes"
             f"{_of_excerpt(study)}."
             + ("" if study.models else " To measure yours, give --model and --base-url.")
         )

@@ -68,15 +68,16 @@ def history_section(study: Study) -> Iterator[Block]:
     if not limits["turns"].any():
         yield Paragraph("The bot never woke, so no history was injected.")
         return
-    text = (
-        f"The limit is now {study.limit}. A turn is covered when the bot can see every message that it needs."
-    )
-    if study.better_patterns is not None:
+    text, description = f"The limit is now {study.limit}.", "Tokens of history at each limit"
+    if limits["turns_with_needs"].any():
+        text += " A turn is covered when the bot can see every message that it needs."
+        description = "Coverage against tokens"
+    else:
+        text += " No label says which earlier messages a turn needed, so only the cost of a limit is known."
+    if study.swept_patterns is not None:
         text += " These figures use the recommended patterns."
-    if not limits["turns_with_needs"].any():
-        text += " No turn is labelled with needs, so coverage is unknown."
     yield Paragraph(text)
-    yield picture("history", "Coverage against tokens", plots.plot_history, limits)
+    yield picture("history", description, plots.plot_history, limits)
     yield Folded("The figures at each limit", [tables.history_table(limits)])
     telling = limits.index.isin([study.limit, study.better_limit, limits.index[-1]])
     if (unmet := tables.unmet_table(limits[telling])).rows:

@@ -6,11 +6,13 @@ from typing import Any
 import pandas as pd
 
 from harness.analysis.history import FEWEST_TURNS
+from harness.analysis.posted import posted
 from harness.analysis.study import Study
 from harness.profiles import LATEST
-from harness.runs.coverage import EXPLANATIONS, UNMET, Status
+from harness.runs.coverage import EXPLANATIONS, UNMET
 from harness.runs.scores import possibly_quoted_misses
 from harness.views.report.always import always_findings
+from harness.views.tables import unmet_remedy
 from harness.wording import counted, listed
 
 
@@ -49,7 +51,14 @@ def _release(study: Study) -> Iterator[str]:
 
 
 def finding_sentences(study: Study, *, shows_text: bool) -> list[str]:
-    return [*_waking(study), *_words(study, shows_text), *_history(study), *always_findings(study)]
+    really = posted(study.replayer.dataset)
+    return [
+        *_waking(study),
+        *([str(really)] if really else []),
+        *_words(study, shows_text),
+        *_history(study),
+        *always_findings(study),
+    ]
 
 
 def _waking(study: Study) -> Iterator[str]:
@@ -58,6 +67,9 @@ def _waking(study: Study) -> Iterator[str]:
     on_trust = any(caveat.kind == "trust" for caveat in study.caveats)
     woke = f"{bot} woke for {len(study.current.record.turns):,} of {size}"
     woke += ", if the allowlist lets in everyone known only by name." if on_trust else "."
+    if not study.replayer.arrivals:
+        yield f"{woke} No message reached it."
+        return
     if not score.labelled:
         yield f"{woke} With no labels, missed and false wakes are unknown."
         return
@@ -93,14 +105,15 @@ def _history(study: Study) -> Iterator[str]:
     now = rows[study.limit]
     if not now["turns"]:
         return
-    opening = "With the new patterns and" if study.better_patterns else "At"
+    opening = "With the new patterns and" if study.swept_patterns is not None else "At"
     opening += f" the history limit of {study.limit}"
     if (turns := now["others_turns"]) < FEWEST_TURNS:
         evicted = counted(now["evicted"], "message") if now["evicted"] else "no message"
-        yield (
-            f"{opening}, {evicted} fell out of the history unseen. Advice on the limit takes "
-            f"{FEWEST_TURNS} turns labelled as needing someone else's line, and there are {turns}."
+        lack = (
+            f" Advice on the limit takes {FEWEST_TURNS} turns labelled as needing someone else's line, "
+            f"and the chat has {turns or 'none'}."
         )
+        yield f"{opening}, {evicted} fell out of the history unseen.{lack if turns or now['evicted'] else ''}"
         return
     seen = (
         f"{opening}, the bot sees all that it needs in {now['others_covered']:,} of the {turns:,} turns "
@@ -122,28 +135,9 @@ def _what_is_left(study: Study, row: Mapping[Any, Any]) -> str:
         return f"{counted(unmet['evicted'], 'needed message')} would still lie too far back."
     return (
         f"of the {counted(sum(unmet.values()), 'needed message')} out of sight, {unmet[cause]:,} "
-        f"{'is' if unmet[cause] == 1 else 'are'} {EXPLANATIONS[cause]}. {_remedy(study, cause)}"
+        f"{'is' if unmet[cause] == 1 else 'are'} {EXPLANATIONS[cause]}. "
+        + unmet_remedy(study.tuner.settings, cause)
     )
-
-
-def _remedy(study: Study, cause: Status) -> str:
-    settings = study.tuner.settings
-    quoting = "People can quote or repeat such a message in their ping."
-    if cause == "blocked":
-        return "Let those members in."
-    if cause != "forgotten":
-        return quoting
-    remedies = []
-    if settings.turns_kept:
-        remedies.append(
-            f"The channel's historyLimit also keeps the session to {counted(settings.turns_kept, 'turn')}; "
-            "messages.groupChat.historyLimit in its place doesn't."
-        )
-    if settings.reset:
-        remedies.append("The session starts anew as session.reset says, which can be made rarer.")
-    if not settings.profile.injected_history_stays:
-        remedies.append("This release shows a stored message to the next turn only, and no key changes that.")
-    return " ".join([*remedies, quoting])
 
 
 def _tally(words: "pd.Series[Any]", counts: "pd.Series[Any]") -> str:

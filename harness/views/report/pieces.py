@@ -9,7 +9,13 @@ _MOST_ROWS = 50
 
 
 def patch_blocks(replayer: Replayer, changes: Changes) -> list[Block]:
-    return [Listing(replayer.snippet(**changes), "json5")]
+    patch = replayer.patch(**changes)
+    blocks: list[Block] = [Listing(patch, patch.language)]
+    if patch.language != "json5":
+        blocks.append(
+            Folded("The same change, to make by hand", [Listing(replayer.snippet(**changes), "json5")])
+        )
+    return blocks
 
 
 def folded_rows(title: str, total: int, table: Callable[[slice], Table]) -> Folded:

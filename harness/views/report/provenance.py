@@ -19,14 +19,14 @@ _CAVEAT = (
 
 
 def what_was_run(study: Study, *, shows_text: bool) -> Iterator[Block]:
-    dataset, config = study.replayer.dataset, study.replayer.config
+    dataset, config, profile = study.replayer.dataset, study.replayer.config, study.replayer.profile
     chat_name, config_name = (f"{name}: " if shows_text else "" for name in (dataset.name, config.name))
     days = f" over {counted(dataset.days, 'day')}" if dataset.days else ", with no times"
     rows = [
         ("Chat", f"{chat_name}{counted(len(dataset), 'message')}{days}; hash {dataset.digest}"),
         ("Labels", _labels(study, shows_text)),
         ("Config", f"{config_name}hash {config.digest}"),
-        ("Profile", study.replayer.profile.name),
+        ("Profile", profile.name + (f", for release {profile.release}" if profile.release else "")),
         ("Responder", _responders(study)),
         ("Estimates", _estimates(study)),
         ("Intervals", _OF_A_SAMPLE if study.score.sample else _INTERVALS),
@@ -55,6 +55,7 @@ def _responders(study: Study) -> str:
     if not study.answered:
         return "none: no figure here rests on a model's answers"
     sample = f", on a sample of {counted(len(asked.dataset), 'message')}" if asked.is_sample else ""
+    sample += ", asked about labelled turns alone" if asked.sampling.only_labelled else ""
     return f"{', '.join(study.answered)}, to compare the modes{sample}; wakes and history need none"
 
 
@@ -68,4 +69,5 @@ def _estimates(study: Study) -> str:
     if prices := study.prices:
         each = f"{prices.input:g} in, {prices.of_cached_input:g} cached and {prices.output:g} out"
         text += f"; a million tokens cost {each}" + (prices.currency and f" ({prices.currency})")
+        text += ", as the config says" if prices == study.replayer.prices else ""
     return text

@@ -10,7 +10,7 @@ from harness.analysis.study import Study
 from harness.pipeline.record import BLOCKED
 from harness.runs.explain import why_at
 from harness.runs.frames import figure_in
-from harness.runs.replayer import Changes
+from harness.runs.replayer import Changes, Replayer
 from harness.views import tables
 from harness.views.blocks import Block, Bullets, Code, Folded, Heading, Listing, Paragraph
 from harness.views.rendering import as_plain_text
@@ -38,8 +38,9 @@ class Verdict:
         self._shows_text = shows_text
         self._tune_command = tune_command
         # No pattern mends a config that can't work, or a sender who is never heard.
-        kinds = (self._errors, self._access, self._silence, self._patterns, self._history, self._tuning)
-        self.steps = [step for kind in (*kinds, self._warnings) for step in kind()][:_MOST_STEPS]
+        first = (self._errors, self._access, self._silence)
+        kinds = (*first, self._patterns, self._history, self._tuning, self._warnings)
+        self.steps = [step for kind in kinds for step in kind()][:_MOST_STEPS]
 
     def blocks(self) -> Iterator[Block]:
         yield Heading("What to do")
@@ -65,7 +66,7 @@ class Verdict:
 
     def _errors(self) -> Iterator[Step]:
         if how := self._problems("error"):
-            gain = "Until then, the bot can't work in groups as the config means it to."
+            gain = "An error keeps the gateway from starting, or the bot from working in groups."
             yield Step(f"Mend {self._counted('error')} in the config", gain, "Nothing.", how)
 
     def _warnings(self) -> Iterator[Step]:
@@ -83,16 +84,19 @@ class Verdict:
         if not self._shows_text:
             return [Paragraph(("They may name people, so run ", Code("harness check"), " to see them."))]
         rows = found.to_dict("records")
-        listed = Bullets([(Code(row["key"]), f": {row['problem']} {row['fix']}") for row in rows])
-        return [listed if len(rows) <= _OPEN_PROBLEMS else Folded("Each one, with its fix", [listed])]
+        each = Bullets(
+            [(Code(row["key"]), f"{tables.where(row)}: {row['problem']} {row['fix']}") for row in rows]
+        )
+        return [each if len(rows) <= _OPEN_PROBLEMS else Folded("Each one, with its fix", [each])]
 
     def _access(self) -> Iterator[Step]:
         study, reasons = self._study, self._study.current.record.reasons
         kinds = {caveat.kind for caveat in study.caveats}
+        if "dropped" in kinds and (study.problems["severity"] == "error").any():
+            return  # the step before this one lets them in
         loss = "Whoever is let in can use the bot and its tools, at your cost."
         if "trust" in kinds:
-            again = ("Run this again with ", Code('--number "NAME=NUMBER"'), " for each member. ")
-            how = Paragraph((*again, "Anyone who is missing belongs in ", Code("groupAllowFrom"), "."))
+            how = Paragraph(f"{study.current.channel.how_to_give_ids} Then run this again.")
             gain = "The figures below stop counting pings that the gateway would never hear."
             yield Step("Find out whom the allowlist lets in", gain, "Nothing.", [how])
         # Another group or a stranger's direct message is usually kept out on purpose.
@@ -119,7 +123,7 @@ class Verdict:
         study = self._study
         if study.is_always_on and silence_is_an_error(study.replayer) and study.replayer.arrivals:
             loss = "If the model fails on a message that is no ping, the group isn't told."
-            how = patch_blocks(study.replayer, {"allow_silence": True})
+            how = self._patch({"allow_silence": True}, study.replayer)
             yield Step("Let the bot stay silent", silence_saving(study), loss, how)
 
     def _patterns(self) -> Iterator[Step]:
@@ -139,14 +143,16 @@ class Verdict:
             f"{opening} wakes go from {missed}, and false ones from {false}. On the "
             f"{study.suggestion.held_out} kept from the search, mistakes go from {before:,} to {after:,}."
         )
-        how = self._patch({"mention_patterns": study.better_patterns})
+        how = self._patch(study.pattern_changes, study.tuner)
         if study.lost_pings and self._shows_text:
             lost = [(seq, "lost") for seq in study.lost_pings]
             title = "The wakes that would be lost"
             how.insert(
                 0, folded_rows(title, len(lost), lambda at: tables.mistake_table(study.current, lost[at]))
             )
-        title = "Change the mention patterns" + (", for mention mode" if study.is_always_on else "")
+        agent = study.suggestion.agent
+        whose = "" if agent is None else f" of agent {agent}" if self._shows_text else " of one agent"
+        title = f"Change the mention patterns{whose}" + (", for mention mode" if study.is_always_on else "")
         yield Step(title, gain, self._lost(), how)
 
     def _lost(self) -> str:
@@ -168,8 +174,9 @@ class Verdict:
         )
         extra = then["input_tokens"] / now["input_tokens"] - 1
         loss = f"About {extra:.0%} more input tokens." if extra >= 0.01 else "Under 1% more input tokens."
-        how = self._patch({"mention_patterns": study.better_patterns, "history_limit": study.better_limit})
-        if study.better_patterns is not None:
+        changes: Changes = {"mention_patterns": study.swept_patterns, "history_limit": study.better_limit}
+        how = self._patch(changes, study.tuner)
+        if study.swept_patterns is not None:
             how.insert(0, Paragraph("These figures and this patch include the patterns above.", "aside"))
         title = f"Raise the history limit from {study.limit} to {study.better_limit}"
         yield Step(title + (", for mention mode" if study.is_always_on else ""), gain, loss, how)
@@ -183,7 +190,7 @@ class Verdict:
             loss = "A few minutes, for at most 50 questions of yes or no."
             yield Step("Tune the mention patterns", gain, loss, [Listing(self._tune_command, "sh")])
 
-    def _patch(self, changes: Changes) -> list[Block]:
+    def _patch(self, changes: Changes, replayer: Replayer) -> list[Block]:
         if self._shows_text:
-            return patch_blocks(self._study.tuner, changes)
+            return patch_blocks(replayer, changes)
         return [Paragraph("The patch is withheld, as it may hold names.", "aside")]

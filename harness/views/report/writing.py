@@ -35,6 +35,7 @@ def write_report(
     sample_days: int | None = None,
     seed: int = 0,
     parallel: int = 1,
+    only_labelled: bool = False,
     allow_silence: bool = False,
 ) -> Path:
     """Write what to know about a chat and config, at most five things to do, and the evidence for them.
@@ -53,6 +54,7 @@ def write_report(
         sample_days: Ask the responders about only this many chat-days.
         seed: Decides which days those are.
         parallel: How many of those days are played at once.
+        only_labelled: Ask the responders about labelled turns alone, and count only those.
         allow_silence: Play the responders' always mode with `silentReply.group` set to `"allow"`.
 
     Returns:
@@ -73,13 +75,14 @@ def write_report(
         responder=responder,
         prices=prices,
         cost_model=cost_model,
-        sampling=Sampling(sample_days, seed, parallel),
+        sampling=Sampling(sample_days, seed, parallel, only_labelled),
         allow_silence=allow_silence,
     )
     chat_file = study.replayer.dataset.path
     arguments = [chat_file.name if chat_file else "CHAT"]
     if study.replayer.has_config:
         arguments += ["--config", study.replayer.config.name if isinstance(config, str | Path) else "FILE"]
+    arguments += ["--profile", str(profile)] if profile else []
     Report(study if text else study.without_names(), shlex.join(arguments), shows_text=text).write(target)
     return target
 
