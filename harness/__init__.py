@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from harness.analysis.suggest import suggest_patterns as suggest_patterns
     from harness.analysis.training import sweep_threshold as sweep_threshold
     from harness.analysis.training import turn_table as turn_table
+    from harness.analysis.tuning import Tuning as Tuning
+    from harness.analysis.tuning import tune as tune
     from harness.analysis.words import matched_words as matched_words
     from harness.analysis.words import near_spellings as near_spellings
     from harness.audits.audit import Audit as Audit
@@ -61,6 +63,8 @@ _HOMES = {
     "suggest_patterns": "analysis.suggest",
     "sweep_threshold": "analysis.training",
     "turn_table": "analysis.training",
+    "Tuning": "analysis.tuning",
+    "tune": "analysis.tuning",
     "matched_words": "analysis.words",
     "near_spellings": "analysis.words",
     "Audit": "audits.audit",

@@ -3,7 +3,7 @@
 import io
 import sys
 
-from harness.cli import analysing, auditing, preparing, replaying  # noqa: F401  they register their commands
+from harness.cli import analysing, auditing, preparing, replaying, tuning  # noqa: F401  they register commands
 from harness.cli.app import app
 from harness.cli.terminal import complain
 from harness.errors import HarnessError

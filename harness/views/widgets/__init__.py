@@ -6,5 +6,6 @@ from harness.views.widgets.history_lab import HistoryLab
 from harness.views.widgets.labeller import Labeller
 from harness.views.widgets.pattern_lab import PatternLab
 from harness.views.widgets.transcript import Transcript
+from harness.views.widgets.tuner import Tuner
 
-__all__ = ["AlwaysLab", "AuditBrowser", "HistoryLab", "Labeller", "PatternLab", "Transcript"]
+__all__ = ["AlwaysLab", "AuditBrowser", "HistoryLab", "Labeller", "PatternLab", "Transcript", "Tuner"]

@@ -1,0 +1,156 @@
+"""Invented chats unlike the bundled ones, whose every label is known, and a judge who answers from those."""
+
+import random
+from dataclasses import dataclass, replace
+
+import harness
+from harness.messages import Bot
+from harness.runs.replayer import Replayer
+from harness.runs.scores import score_wakes
+from tests.support import ANA, BEN, BOT, BOT_LID, CAL, after, chat, config, patterns, say
+
+
+@dataclass(frozen=True)
+class Language:
+    """Phrases with `|` between them. `{}` stands for a name."""
+
+    chatter: str
+    asks: str
+    calls: str
+    about: str
+    follow_ups: str  # meant for the bot, with no name: everyday words that must not become patterns
+
+
+ENGLISH = Language(
+    "I can drive if you want|dinner is at seven|honestly, that was a great night|what time do we meet?|"
+    "the train is late again|thanks all|Ben, did you get my message?|anyway, see you there|who has the keys?|"
+    "how was the match?|remind me to buy milk|is it still raining?|the coach leaves at nine|haha yes",
+    "what is the weather tomorrow?|how long does rice keep?|remind us at six|who won last night?|"
+    "translate this into French|is the pool open on Sunday?|can you sum that up?",
+    "{}, {}|{} {}|{} {}|hey {} {}|I'm lost. {}, {}",
+    "I asked {} about it|does {} read all of this|my mum loves {}|that {} is a menace",
+    "perfect, and what about Monday?|translate that too|brilliant, can you add eggs?|summarise it shorter",
+)
+GERMAN = Language(
+    "ich kann fahren wenn ihr wollt|das Essen ist um sieben|ehrlich, das war ein schöner Abend|"
+    "wann treffen wir uns?|der Zug ist wieder zu spät|danke euch|wer hat den Schlüssel?|wie war das Spiel?",
+    "wie wird das Wetter morgen?|wie lange hält sich Reis?|erinnere uns um sechs|wer hat gewonnen?",
+    "{}, {}|{} {}|hallo {} {}",
+    "ich habe {} schon gefragt|liest {} das alles mit|meine Mutter mag {} nicht",
+    "perfekt, und was ist mit Montag?|übersetze das auch|super, und danach noch was?",
+)
+RUSSIAN = Language(
+    "я могу отвезти если надо|ужин будет в семь|честно, это был хороший вечер|когда мы встречаемся?|"
+    "поезд опять опаздывает|всем спасибо|у кого ключи от дома?|как прошла игра?|что с ним не так",
+    "какая завтра погода?|сколько хранится рис?|напомни нам в шесть|кто вчера выиграл?|что это значит?",
+    "{}, {}|{} {}|привет {} {}",
+    "по-моему {} ошибается|а что {} всё это читает|вчера {} мне помогла",
+    "отлично, а что в понедельник?|переведи это тоже|понятно, а если без яиц?",
+)
+TURKISH = Language(
+    "isterseniz ben sizi alırım|yemek saat yedide|bu çok güzel bir akşam oldu|ne zaman buluşuyoruz?|"
+    "tren yine geç kaldı|herkese teşekkürler|anahtar kimde var?|maç nasıl geçti?|ama bu da olur",
+    "yarın hava nasıl?|pilav kaç gün dayanır?|bize altıda hatırlat|dün kim kazandı?|ne demek bu?",
+    "{}, {}|{} {}|selam {} {}",
+    "bence {} yanlış biliyor|dün {} bana yardım etti",
+    "harika, peki pazartesi ne olur?|çevir bunu da",
+)
+JAPANESE = Language(
+    "車で行けるよ|夕飯は七時から|正直、楽しかったね|何時に集まる？|電車がまた遅れてる|鍵は誰が持ってる？",
+    "明日の天気は？|ご飯は何日もつ？|六時に知らせて|昨日はどっちが勝った？",
+    "{}、{}|{} {}|ねえ{}、{}",
+    "さっき{}に聞いた|うちの母は{}が好き",
+    "なるほど、月曜日はどう？|それも訳して",
+)
+
+
+@dataclass(frozen=True)
+class Shape:
+    """`called` has the ways in which people call the bot. `lookalikes` are chatter that holds its name."""
+
+    language: Language
+    name: str
+    called: str
+    patterns: tuple[str, ...] | None  # None leaves it to the identity
+    lookalikes: str = ""
+    size: int = 600
+    sign: str = ""  # opens commands, which the bot answers in the chat
+
+
+SHAPES = {
+    "slips and a short name": Shape(ENGLISH, "Pip", "Pip|pip|pipp|Pippy", ("pip",), "the pipe burst|so epic"),
+    "a title for a nickname": Shape(ENGLISH, "Orion", "Orion|coach|Coach", (r"\borion\b",)),
+    "an everyday name": Shape(ENGLISH, "Basil", "Basil|Baz", None, "we need basil|pasta with basil again"),
+    "a name of two words": Shape(ENGLISH, "Club Helper", "Club Helper|bot|Jarvis", None, "the club is shut"),
+    "commands": Shape(ENGLISH, "Marvin", "Marvin", (r"\bmarvin\b",), ":)|... ok|!!!", sign="."),
+    "a broken pattern": Shape(ENGLISH, "Juno", "Juno|juno", ("(juno+)+",)),
+    "already right": Shape(ENGLISH, "Quill", "Quill", (r"(^|hey |\. )quill\b",)),
+    "German": Shape(GERMAN, "Jörg", "Jörg|Joerg|Jörgi", (r"jörg\b",)),
+    "Russian": Shape(RUSSIAN, "Алиса", "Алиса|Алиска|alisa", (r"\bалиса\b",)),
+    "Turkish": Shape(TURKISH, "Ece", "Ece|ececim|hocam", ("ece",), "bu gece gelecek|sadece bir soru"),
+    "Japanese": Shape(JAPANESE, "ミケ", "ミケ|みけ|ミケちゃん", None),
+}
+
+
+def invented(shape, seed=0, calls=0.12):
+    """A labelled chat and its config. `calls` is the share of messages that call the bot."""
+    draw, language, messages = random.Random(seed), shape.language, []
+
+    def pick(phrases):
+        return draw.choice(phrases.split("|"))
+
+    def add(text, is_meant):
+        sender, time = draw.choice([ANA, BEN, CAL]), after(hours=len(messages))
+        messages.append(say(text, sender, addressed=is_meant, time=time))
+
+    while len(messages) < shape.size:
+        kind = draw.choices(["call", "about", "lookalike", "chatter"], [calls, 0.03, 0.04, 0.8])[0]
+        if kind == "call":
+            is_command = shape.sign and draw.random() < 0.6
+            call = pick(language.calls).format(pick(shape.called), pick(language.asks))
+            add(shape.sign + pick("weather|score|help|time Oslo") if is_command else call, True)
+            if shape.sign:
+                messages.append(say("Here you are.", BOT, by_agent=True, time=messages[-1].time))
+            if draw.random() < 0.2:
+                add(pick(language.follow_ups), True)
+        elif kind == "about":
+            add(pick(language.about).format(shape.name), False)
+        else:
+            add(
+                pick(shape.lookalikes if kind == "lookalike" and shape.lookalikes else language.chatter),
+                False,
+            )
+    document = config(
+        meta={"lastTouchedVersion": "2026.9.6"},
+        agents={"entries": {"main": {"identity": {"name": shape.name}}}},
+        messages=None if shape.patterns is None else patterns(*shape.patterns),
+    )
+    return chat(*messages, bot=Bot(BOT, BOT_LID, shape.name)), harness.load_config(document)
+
+
+def bundled(name):
+    options = {"labels": "choir-labels", "bot_name": "Nova"} if name == "choir" else {}
+    return harness.load_dataset(name, **options), harness.load_config(name)
+
+
+def unlabelled(truth):
+    return truth.derive(
+        [replace(each, addressed=None, should_reply=None, needs=None) for each in truth.records]
+    )
+
+
+class Judge:
+    """Answers from the labels, skips where there is none, and is wrong as often as `errs` says."""
+
+    def __init__(self, truth, errs=0.0, seed=0):
+        self.asked, self._records, self._errs, self._draw = [], truth.records, errs, random.Random(seed)
+
+    def __call__(self, question):
+        self.asked.append(question)
+        label = self._records[question.seq].addressed
+        return None if label is None else label != (self._draw.random() < self._errs)
+
+
+def f1(truth, gateway_config):
+    score = score_wakes(Replayer(truth, gateway_config).in_mention_mode().play())
+    return 2 * len(score.right) / (2 * len(score.right) + len(score.false) + len(score.missed))
