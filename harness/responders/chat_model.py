@@ -28,7 +28,7 @@ class ChatModelResponder:
             the server needs one, comes from `OPENAI_API_KEY`.
         cache: A SQLite file; True for the one in the user's cache folder, None for no cache.
         max_calls: The most HTTP requests that this responder will ever make, retries included.
-        system_prompt: Goes before the group note. `{bot_name}` in it stands for the bot's name.
+        system_prompt: Goes before the group note. `{bot_name}` and `{platform}` in it stand for those names.
         workspace: The agent's workspace folder. Its `AGENTS.md`, `SOUL.md`, `TOOLS.md`, `IDENTITY.md` and
             `USER.md` are then sent with every request, after `system_prompt`.
         context_chars: How much of the session's earlier turns is sent: the latest that fit whole.
@@ -134,7 +134,7 @@ class ChatModelResponder:
     def request_for(self, turn: Turn) -> Request:
         messages = messages_for(turn, self.system_prompt, self.context_chars)
         temperature = None if self.temperature is None else float(self.temperature)  # 0 is cached as 0.0
-        return Request(self.model, messages, self.max_tokens, temperature)
+        return Request(self.model, messages, self.max_tokens, temperature, turn.needs_tool)
 
     def digest_of(self, request: Request) -> str:
         return request.digest(self._address.identity if self._address else "")

@@ -2,15 +2,16 @@
 
 import json
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import openai
 
 from harness.errors import ResponderError
 from harness.responders.address import KEY_VARIABLE, Address
-from harness.responders.completion import Completion
+from harness.responders.completion import SENT_BY_TOOL, Completion
 from harness.responders.failures import NoAnswerError, refusal, status_within, wrong_address
-from harness.responders.request import Request
+from harness.responders.request import MESSAGE_TOOL, TOOL_NAME, Request
 
 # OpenAI's reasoning models refuse the old name, and some other servers silently ignore the new one.
 _OLD_LIMIT, _NEW_LIMIT = "max_tokens", "max_completion_tokens"
@@ -58,7 +59,8 @@ class Client:
     def _post(self, request: Request, limit_name: str) -> tuple[int, str]:
         """The status and body of the last response, once the SDK has done its retries."""
         messages: Any = [message._asdict() for message in request.messages]
-        settings = {limit_name: request.max_tokens, "temperature": request.temperature}
+        tools = [MESSAGE_TOOL] if request.offers_tool else None
+        settings = {limit_name: request.max_tokens, "temperature": request.temperature, "tools": tools}
         given = {name: value for name, value in settings.items() if value is not None}
         try:
             raw = self._completions.create(model=request.model, messages=messages, extra_body=given)
@@ -102,14 +104,25 @@ def _completion_in(body: str) -> Completion | None:
     match reply:
         case {"choices": [{"message": dict(message)} as choice, *_]}:
             reason, usage = choice.get("finish_reason"), reply.get("usage")
-            return Completion(
-                # The gateway posts a model's refusal like any other answer.
-                _text_of(message.get("content")) or _text_of(message.get("refusal")),
-                reason if isinstance(reason, str) else None,
-                _count(usage, "prompt_tokens"),
-                _output_tokens(usage),
-            )
+            # The gateway posts a model's refusal like any other answer.
+            text = _text_of(message.get("content")) or _text_of(message.get("refusal"))
+            if sent := _sent_by_tool(message.get("tool_calls")):
+                text, reason = sent, SENT_BY_TOOL  # which not every server says
+            elif reason == SENT_BY_TOOL or not isinstance(reason, str):
+                reason = None
+            return Completion(text, reason, _count(usage, "prompt_tokens"), _output_tokens(usage))
     return None
+
+
+def _sent_by_tool(calls: object) -> str:
+    """A call that the gateway would refuse, such as one with broken arguments, sends nothing."""
+    texts = []
+    for call in calls if isinstance(calls, list) else ():
+        with suppress(KeyError, TypeError, ValueError):
+            arguments = json.loads(call["function"]["arguments"])
+            if call["function"]["name"] == TOOL_NAME and arguments["action"] == "send":
+                texts.append(_text_of(arguments["message"]))
+    return "\n\n".join(filter(None, texts))
 
 
 def _text_of(content: object) -> str:

@@ -8,6 +8,8 @@ from harness.pipeline.silence import HEARTBEAT_TOKEN, SILENT_TOKEN, text_to_send
 from harness.pipeline.turn import Answer
 from harness.profiles import PROFILES
 
+SENT_BY_TOOL = "tool_calls"  # the `finish_reason` where `content` is what the model gave the message tool
+
 _TAG = "(?:think|thinking|thought|reasoning)"
 _REASONING = re.compile(rf"<({_TAG})>.*?(?:</\1>|\Z)", re.DOTALL | re.IGNORECASE)
 # Some chat templates open the block themselves, so that only its end is in the output.
@@ -44,7 +46,8 @@ class Completion(NamedTuple):
     @property
     def answer(self) -> Answer:
         """Empty if it is flawed. Its tokens were spent all the same."""
-        return Answer("" if self.flaw else self.text, self.input_tokens, self.output_tokens, self.is_cut_off)
+        text, used_tool = "" if self.flaw else self.text, self.finish_reason == SENT_BY_TOOL
+        return Answer(text, self.input_tokens, self.output_tokens, self.is_cut_off, used_tool=used_tool)
 
     @property
     def flaw(self) -> str | None:

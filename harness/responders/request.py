@@ -11,14 +11,31 @@ from typing import Literal, NamedTuple
 from harness.pipeline.silence import SILENT_TOKEN
 from harness.pipeline.turn import Turn
 
-NAME_PLACEHOLDER = "{bot_name}"
 DEFAULT_SYSTEM_PROMPT = (
-    f"You are {NAME_PLACEHOLDER}, a personal assistant on WhatsApp. Write as people do in a chat: briefly, "
+    "You are {bot_name}, a personal assistant on {platform}. Write as people do in a chat: briefly, "
     "and in the language of the message. In a group, speak when you are addressed or can really help. "
     f"When you have nothing to say, answer {SILENT_TOKEN} and nothing else."
 )
 INSISTENCE = f"[A reply to this message is required. Answer it now, and not with {SILENT_TOKEN}.]"
 OPENING = "[Earlier messages are not shown]"
+TOOL_NAME = "message"
+TOOL_RULE = f"The chat doesn't see your answer. To say something there, call the {TOOL_NAME} tool."
+ROOM_RULE = (
+    "The latest message was not addressed to you. Stay silent unless the chat would welcome your words."
+)
+# Only the part of the gateway's tool that posts in the current chat.
+MESSAGE_TOOL = {
+    "type": "function",
+    "function": {
+        "name": TOOL_NAME,
+        "description": "Post a message in this chat.",
+        "parameters": {
+            "type": "object",
+            "properties": {"action": {"type": "string", "enum": ["send"]}, "message": {"type": "string"}},
+            "required": ["action", "message"],
+        },
+    },
+}
 
 
 class ChatMessage(NamedTuple):
@@ -32,6 +49,7 @@ class Request:
     messages: tuple[ChatMessage, ...]
     max_tokens: int | None
     temperature: float | None
+    offers_tool: bool = False
 
     @property
     def chars(self) -> int:
@@ -39,13 +57,18 @@ class Request:
 
     def digest(self, server: str) -> str:
         """The key in the cache. A change to what goes into it makes users pay for their answers again."""
-        whole = json.dumps({"server": server, **asdict(self)}, sort_keys=True)
-        return hashlib.sha256(whole.encode()).hexdigest()
+        whole = {"server": server, **asdict(self)}
+        if not self.offers_tool:
+            del whole["offers_tool"]
+        return hashlib.sha256(json.dumps(whole, sort_keys=True).encode()).hexdigest()
 
 
 def messages_for(turn: Turn, system_prompt: str, context_chars: int) -> tuple[ChatMessage, ...]:
     """The system message, then user and assistant by turns, as strict chat templates demand."""
-    instructions = [system_prompt.replace(NAME_PLACEHOLDER, turn.bot_name or "the agent"), turn.note]
+    filled = system_prompt.replace("{platform}", turn.platform).replace(
+        "{bot_name}", turn.bot_name or "the agent"
+    )
+    instructions = [filled, turn.note, TOOL_RULE * turn.needs_tool, ROOM_RULE * turn.is_room_event]
     talk = [*reversed(list(_latest_that_fit(turn, context_chars))), ChatMessage("user", turn.prompt)]
     if talk[0].role == "assistant":
         talk.insert(0, ChatMessage("user", OPENING))
