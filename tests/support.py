@@ -7,7 +7,6 @@ import pytest
 
 import harness
 from harness.messages import Bot, Header, Message
-from harness.profiles import PROFILES
 
 BOT, BOT_LID = "+15555550100", "900100@lid"
 ANA, BEN, CAL = "+15555550101", "+15555550102", "+15555550103"
@@ -18,7 +17,7 @@ START = datetime(2026, 3, 2, 12, tzinfo=UTC)
 
 ALWAYS = {"*": {"requireMention": False}}  # a value for `groups`
 
-in_every_profile = pytest.mark.parametrize("profile", list(PROFILES))
+in_every_profile = pytest.mark.parametrize("profile", ["documented", "2026.3", "2026.9"])
 
 
 def say(text="", sender=ANA, **fields):

@@ -27,6 +27,7 @@ class Discord(Channel):
     name, title = "discord", "Discord"
     groups_field, session_kind = "guilds", "channel"
     ping_routes = ("tap", "everyone", "quote")
+    can_have_room_events = True
 
     @staticmethod
     def id_of(written: str) -> str | None:

@@ -30,6 +30,7 @@ class Slack(Channel):
     groups_field, session_kind = "channels", "channel"
     ping_routes = ("tap",)
     threads_hang_from_messages = True
+    can_have_room_events = True
 
     def __init__(self, settings: Settings, header: Header) -> None:
         super().__init__(settings, header)

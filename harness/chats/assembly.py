@@ -4,10 +4,10 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from harness.channels.whatsapp.baileys import opened
 from harness.chats.dataset import Dataset
 from harness.errors import DatasetError
 from harness.messages import DEFAULT_CHANNEL, Group, Header, Message
-from harness.pipeline.content import opened
 from harness.wording import counted
 
 

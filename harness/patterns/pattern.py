@@ -28,6 +28,15 @@ class Pattern:
 
     A pattern that the gateway would ignore can be built, to read its `verdict` and `problem`, but not run.
     One that is over a limit, or that can't be run exactly, raises `PatternError`.
+
+    Args:
+        source: The pattern, without slashes or flags.
+
+    Example:
+        >>> Pattern("nov[ai]").search("Thanks, Novi!")
+        True
+        >>> Pattern("(a+)+b").verdict
+        'unsafe'
     """
 
     def __init__(self, source: str) -> None:
@@ -53,7 +62,14 @@ class Pattern:
         return self._judgement.problem
 
     def search(self, text: str) -> bool:
-        """JavaScript's `test`."""
+        """JavaScript's `test`.
+
+        Args:
+            text: What to look in.
+
+        Returns:
+            Whether the pattern matches anywhere in it.
+        """
         return self._matcher().search(text)
 
     def matching(self, texts: Sequence[str]) -> list[int]:

@@ -9,7 +9,7 @@ import re
 
 from harness.errors import HarnessError
 from harness.pipeline.silence import HEARTBEAT_TOKEN, SILENT_TOKEN
-from harness.pipeline.turn import Turn
+from harness.pipeline.turn import Answer, Turn
 from harness.responders.conversation import ANSWER, REMARK, Conversation, first_word, recent_conversation
 
 _BORDERLINE = 4.5  # the points that it takes at the default eagerness
@@ -23,6 +23,8 @@ _TO_THE_ROOM = re.compile(r"\b(?:any ?(?:one|body)|some ?(?:one|body)|alguien|al
 
 class BaselineResponder:
     """Offline rules that stand in for a model. It always answers a ping, and sometimes joins in unasked.
+
+    It uses the message tool wherever a reply needs it, which real models often forget.
 
     Args:
         eagerness: How little it takes to join in, from 0 (it never does) to 1 (it always does).
@@ -47,14 +49,16 @@ class BaselineResponder:
     def name(self) -> str:
         return f"stand-in rules (eagerness {self.eagerness:g})"
 
-    def __call__(self, turn: Turn) -> str:
+    def __call__(self, turn: Turn) -> str | Answer:
         if turn.is_heartbeat:
             return HEARTBEAT_TOKEN
         if turn.was_mentioned or not turn.is_group:
-            return turn.sender_name + ANSWER
-        if _reluctance(turn) < self.eagerness:
-            return turn.sender_name + REMARK
-        return SILENT_TOKEN
+            text = turn.sender_name + ANSWER
+        elif _reluctance(turn) < self.eagerness:
+            text = turn.sender_name + REMARK
+        else:
+            return SILENT_TOKEN
+        return Answer(text, used_tool=True) if turn.needs_tool else text
 
     def __repr__(self) -> str:
         return f"BaselineResponder(eagerness={self.eagerness:g})"

@@ -59,3 +59,8 @@ def test_the_default_prompt_names_the_chats_own_platform(server, model):
     assert server.requests[0]["messages"][0]["content"].startswith(
         "You are Pixel, a personal assistant on Telegram."
     )
+
+
+def test_the_stand_in_never_forgets_the_tool():
+    run = harness.replay(CHAT, BY_TOOL, profile="2026.9", responder=harness.BaselineResponder())
+    assert run.decisions["outcome"].tolist() == ["replied"]
