@@ -47,7 +47,7 @@ async function writeConfig() {
   const model = { id: "scripted", name: "scripted", reasoning: true, cost, contextWindow: 1_000_000, maxTokens: 1000 };
   config.models = { providers: { local: { baseUrl, apiKey: "none", api: "openai-completions", models: [model] } } };
   config.agents = { ...config.agents, defaults: { ...config.agents?.defaults, model: { primary: "local/scripted" } } };
-  config.gateway = { mode: "local", bind: "loopback", auth: { mode: "none" }, controlUi: { enabled: false } };
+  config.gateway = { mode: "local", bind: "loopback", auth: { mode: "token", token: "known-only-on-loopback" }, controlUi: { enabled: false } };
   config.update = { checkOnStart: false };
   config.logging = { file: `${home}/gateway.log` };
   config.plugins = { allow: [channel], entries: { [channel]: { enabled: true } }, slots: { memory: "none" } };
@@ -80,8 +80,8 @@ function within(limitMs, what, work) {
 }
 
 async function handle(standIn, line, next, shift) {
-  const ids = await standIn.deliver(line, Math.floor((Date.parse(line.time) + shift) / 1000));
   const isFollowedClosely = Date.parse(next?.time) - Date.parse(line.time) < debounceMs;
+  const ids = await standIn.deliver(line, Math.floor((Date.parse(line.time) + shift) / 1000), isFollowedClosely);
   await settle(isFollowedClosely ? 60 : debounceMs + 150);
   if (debounceMs && !isFollowedClosely) await standIn.flushed?.().then(() => settle(150));
   // A long reply that was left unsent may be asked for again, in a run that no handler waits for.

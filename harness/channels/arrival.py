@@ -17,6 +17,7 @@ Blocked = Literal[
     "direct_disabled",
     "direct_not_allowed",
     "bot_not_allowed",
+    "no_agent",
 ]
 Held = Literal[Blocked, "own_message", "for_someone_else", "taps_someone_else"]
 NOT_A_MESSAGE = -1  # the `seq` of a line that the dataset doesn't hold, such as a reply that was generated

@@ -8,6 +8,7 @@ from harness.channels.arrival import NOT_A_MESSAGE, Arrival, Handling, PingRoute
 from harness.channels.chat import Chat, Rules
 from harness.channels.people import Allowlist, Person, label
 from harness.config import Setting, Settings
+from harness.config.blocks import PatternPolicy
 from harness.config.settings import first_set
 from harness.messages import UNKNOWN_GROUP, Activation, Group, Header, Message, Quote
 from harness.patterns import searchable
@@ -57,7 +58,7 @@ class Channel:
         self.header = header
         self.groups = settings.of_account(self.groups_field, {})
         self.allow_from = self.allowlist(settings.allow_from)
-        self.command_owners = self.allowlist(settings.command_owners)
+        self.command_owners = Allowlist.of(settings.command_owners, self.id_of)
         self.bot_id = self.id_of(header.bot.id or "")
         self._bot = {who.casefold() for who in (self.bot_id, header.bot.id, header.bot.name) if who}
 
@@ -82,7 +83,8 @@ class Channel:
         return self.id_of(who)
 
     def allowlist(self, setting: Setting[list[str] | None]) -> Allowlist:
-        return Allowlist.of(setting, self.id_of)
+        entries = list(self.settings.with_members(setting.value or ()))
+        return Allowlist.of(Setting(entries, setting.key), self.id_of)
 
     def is_bot(self, who: str) -> bool:
         return (self.known_id(who) or who.strip()).casefold() in self._bot
@@ -176,6 +178,18 @@ class Channel:
         keys = [(groups[name].require_mention, f"{self.groups.key}.{name}") for name in listed]
         return mode_from(keys, f"{self.groups.key}.{listed[0] if listed else '*'}")
 
+    def denies_sending(self, chat: Chat) -> Setting[bool]:
+        return self.settings.denies_sending(chat.session_key, self.session_kind if chat.is_group else "direct")
+
+    def patterns_are_off(self, chat: Chat) -> Setting[bool]:
+        """Whether the channel's own `mentionPatterns` keeps the agent's patterns from counting in a group."""
+        policy = self.settings.of_account("mention_patterns")
+        is_off = isinstance(policy.value, PatternPolicy) and not policy.value.holds_in(self._policy_id(chat))
+        return Setting(is_off, policy.key)
+
+    def _policy_id(self, chat: Chat) -> str:
+        return chat.id if self.threads_hang_from_messages else chat.thread or chat.id
+
     # Admission
 
     def refusal(self, chat: Chat, sender: Person) -> Refusal | None:
@@ -191,8 +205,12 @@ class Channel:
         if not (enabled := self.settings.enabled).value:
             because = f"The {self.title} account is switched off."
             return Refusal("account_disabled", because, enabled.key, "Set it to true.")
+        if key := self.settings.plugin_switch():
+            return refusals.plugin_off(self.title, key)
         if self._is_own_post(chat, sender):
             return refusals.OWN_MESSAGE
+        if chat.agent_id == routing.NO_AGENT:
+            return refusals.NO_AGENT
         if chat.is_group:
             return self.group_refusal(chat) or self._sender_refusal(chat, sender)
         if (policy := self.settings.dm_policy).value == "disabled":
@@ -287,15 +305,21 @@ class Channel:
             is_owner = sender.id in self.allow_from.ids
             return Standing(is_owner, is_owner, is_owner)
         is_trusted, owners = not chat.is_group or self._is_trusted(chat, sender), self.command_owners
-        is_anyone = not owners.entries or owners.is_wildcard
-        is_named = sender.id in owners.ids
+        is_named = self._is_command_owner(sender)
+        is_anyone = set(owners.entries) <= {"*"}
+        is_owner = not self.profile.activation_needs_owner or sender.id in self.allow_from.ids
+        may_stand_in = is_anyone and is_owner and not self.profile.activation_needs_command_owner
         return Standing(
             is_trusted,
             is_obeyed=is_trusted and (is_anyone or is_named),
-            may_set_activation=is_named or (is_anyone and not self.profile.activation_needs_command_owner),
+            may_set_activation=is_named or may_stand_in,
             is_dropped=not is_trusted,
             may_reset=is_trusted and self.profile.trusted_senders_may_reset,
         )
+
+    def _is_command_owner(self, sender: Person) -> bool:
+        owners = self.command_owners
+        return sender.id in owners.ids or (owners.is_wildcard and self.profile.wildcard_names_command_owners)
 
     def trusted(self, chat: Chat) -> Allowlist:
         """The list of those who may give commands."""

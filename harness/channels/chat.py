@@ -64,4 +64,5 @@ class Rules:
     threads: Threads | None = None
     typing: Literal["as_configured", "as_for_a_ping", "always", "never"] = "as_configured"
     spares_unasked_notices: bool = False
+    repeats_tool_reply: bool = False
     is_own_chat: bool = False  # the owner's chat with themselves, where a reply needs the bot's name on it

@@ -4,6 +4,17 @@ from harness.channels.arrival import Refusal
 from harness.channels.people import Allowlist, Person
 
 OWN_MESSAGE = Refusal("own_message", "The bot's own posts are never processed.")
+NO_AGENT = Refusal(
+    "no_agent",
+    'No binding gives this chat an agent, and with agents.ownership set to "explicit" there is no default one.',
+    "bindings",
+    "Add a binding for the channel or for this chat.",
+)
+
+
+def plugin_off(title: str, key: str) -> Refusal:
+    change = "Take it off that list." if key.endswith("deny") else "Set it to true."
+    return Refusal("account_disabled", f"The {title} plugin is switched off.", key, change)
 
 
 def groups_disabled(key: str) -> Refusal:

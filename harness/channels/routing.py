@@ -6,6 +6,8 @@ from typing import NamedTuple
 from harness.config import Settings, schema
 from harness.config.settings import DEFAULT_ACCOUNT, agent_id_of
 
+NO_AGENT = ""
+
 _PEER_KINDS = {True: ("group", "channel"), False: ("direct", "dm")}
 _ANY_PEER, _GUILD, _TEAM, _ACCOUNT, _ANY_ACCOUNT = range(10, 15)  # each fits less closely than any peer
 
@@ -30,6 +32,11 @@ def agent_for(settings: Settings, peer: Peer, id_of: Callable[[str], str | None]
 
 
 def default_agent(settings: Settings) -> str:
+    agents = settings.root.agents
+    if agents.ownership == "explicit" and len(settings.agents) > 1:
+        named = agents.defaults.system_agent.agent_id
+        agent_id = agent_id_of(named, settings.profile) if named else NO_AGENT
+        return agent_id if agent_id in settings.agents else NO_AGENT
     marked = (agent_id for agent_id, agent in settings.agents.items() if agent.value.default)
     return next(marked, next(iter(settings.agents), "main"))
 

@@ -74,6 +74,9 @@ class Telegram(Channel):
         )
         return Chat(chat_id, True, agent_id, self._session_key(agent_id, "group", peer_id), thread=topic)
 
+    def _policy_id(self, chat: Chat) -> str:
+        return f"{chat.id}:topic:{chat.thread}" if chat.thread else chat.id
+
     def _group_entry(self, chat_id: str) -> Setting[TelegramGroup] | None:
         name = next((name for name in (chat_id, "*") if name in self.groups.value), None)
         return Setting(self.groups.value[name], f"{self.groups.key}.{name}") if name else None

@@ -20,10 +20,23 @@ class GroupEntry(Section):
     require_mention: Flag | None = None
 
 
+class PatternPolicy(Section):
+    """In which chats the agents' mention patterns count."""
+
+    mode: str = "allow"
+    allow_in: list[str] = Field(default=[])
+    deny_in: list[str] = Field(default=[])
+
+    def holds_in(self, chat_id: str) -> bool:
+        is_allowed = self.mode != "deny" or chat_id in map(str.strip, self.allow_in)
+        return is_allowed and chat_id not in map(str.strip, self.deny_in)
+
+
 class Block(Section):
     """A platform's keys, or those of one of its accounts."""
 
     default_history_limit: ClassVar[int] = 50
+    shares_default_account: ClassVar[bool] = False  # its keys hold for the named accounts too
     entries_shut_out_others: ClassVar[bool] = True  # once one group is listed, an unlisted one is dropped
 
     enabled: Flag | None = None
@@ -32,6 +45,7 @@ class Block(Section):
     allow_from: list[str] | None = None
     history_limit: Count | None = None
     response_prefix: str | None = None
+    mention_patterns: PatternPolicy | list[str] | None = None  # a list is a mistake that `check` names
     accounts: Mapping[str, "Block"] = {}
     default_account: str | None = None
 
@@ -50,6 +64,8 @@ class WithGroups(Block):
 
 
 class WhatsApp(WithGroups):
+    shares_default_account: ClassVar[bool] = True
+
     self_chat_mode: Flag | None = None
     accounts: Mapping[str, "WhatsApp"] = {}
 

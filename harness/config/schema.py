@@ -33,7 +33,12 @@ class SilentReply(Section):
     group: Literal["allow", "disallow"] | None = None
 
 
+class SystemAgent(Section):
+    agent_id: str | None = None
+
+
 class AgentDefaults(Section):
+    system_agent: SystemAgent = SystemAgent()
     typing_mode: TypingMode | None = None
     silent_reply: SilentReply = SilentReply()
 
@@ -42,6 +47,7 @@ class Agents(Section):
     listed: list[Agent] = Field(default=[], alias="list")
     entries: dict[str, Agent] = Field(default={})
     defaults: AgentDefaults = AgentDefaults()
+    ownership: str | None = None
 
 
 class Peer(Section):
@@ -81,7 +87,25 @@ class Reset(Section):
     idle_minutes: Count | None = None
 
 
+class SendMatch(Section):
+    channel: str = ""
+    chat_type: str = ""
+    key_prefix: str = ""
+    raw_key_prefix: str = ""
+
+
+class SendRule(Section):
+    action: str = "allow"
+    match: SendMatch = SendMatch()
+
+
+class SendPolicy(Section):
+    default: str = "allow"
+    rules: list[SendRule] = Field(default=[])
+
+
 class Session(Section):
+    send_policy: SendPolicy = SendPolicy()
     dm_scope: str | None = None
     reset: Reset | None = None
 
@@ -92,6 +116,19 @@ class Commands(Section):
 
 class Surface(Section):
     silent_reply: SilentReply = SilentReply()
+
+
+class AccessGroup(Section):
+    members: dict[str, list[str]] = Field(default={})  # by channel
+
+
+class Plugin(Section):
+    enabled: Flag = True
+
+
+class Plugins(Plugin):
+    deny: list[str] = Field(default=[])
+    entries: dict[str, Plugin] = Field(default={})
 
 
 class Meta(Section):
@@ -106,4 +143,6 @@ class Root(Section):
     messages: Messages = Messages()
     session: Session = Session()
     commands: Commands = Commands()
+    access_groups: dict[str, AccessGroup] = Field(default={})
+    plugins: Plugins = Plugins()
     surfaces: dict[str, Surface] = Field(default={})

@@ -1,7 +1,7 @@
 """Which key wins: a config, read as one profile reads it, for the account that is played."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
@@ -20,6 +20,8 @@ T = TypeVar("T")
 
 DEFAULT_ACCOUNT = "default"
 
+_ACCESS_GROUP = "accessGroup:"
+_NEVER_SHARED = ("enabled", "self_chat_mode")
 _LONGEST_ID = 64
 _PLAIN_ID = re.compile(rf"[a-z0-9][a-z0-9_-]{{0,{_LONGEST_ID - 1}}}")
 _NOT_IN_AN_ID = re.compile(r"[^a-z0-9_-]+")
@@ -43,6 +45,7 @@ class Settings:
         self.block_key = f"channels.{channel}"
         self.has_block = channel in root.channels.written()
         self.account_id, self._account_key, self._account = self._played_account()
+        self._shared_key, self._shared_account = self._inherited_account()
         self.agents = _agents_by_id(root.agents, profile)
 
         self.enabled: Setting[bool] = self.of_account("enabled", True)
@@ -69,6 +72,7 @@ class Settings:
         surface = root.surfaces.get(channel, schema.Surface())
         silent_reply = surface.silent_reply.group or root.agents.defaults.silent_reply.group
         self.allows_silence = Setting(silent_reply == "allow", f"surfaces.{channel}.silentReply.group")
+        self.forbids_silence = silent_reply == "disallow" if silent_reply else profile.requires_reply
 
     def under(self, config: "Config") -> "Settings":
         """The same release and channel, with another config."""
@@ -77,10 +81,46 @@ class Settings:
     def of_account(self, field: str, default: Any = None) -> Setting[Any]:
         """A key of the channel, unless the account's block overrides it."""
         own, shared = getattr(self._account, field, None), getattr(self.block, field, None)
+        inherited = None if field in _NEVER_SHARED else getattr(self._shared_account, field, None)
+        key = to_camel(field)
         return first_set(
-            [(own, f"{self._account_key}.{to_camel(field)}")],
-            Setting(default if shared is None else shared, f"{self.block_key}.{to_camel(field)}"),
+            [(own, f"{self._account_key}.{key}"), (inherited, f"{self._shared_key}.{key}")],
+            Setting(default if shared is None else shared, f"{self.block_key}.{key}"),
         )
+
+    def with_members(self, entries: Iterable[str]) -> Iterator[str]:
+        """A list of senders, with the members of each access group that it names."""
+        for entry in entries:
+            yield entry
+            name = entry.strip().removeprefix(_ACCESS_GROUP)
+            if name != entry.strip() and (group := self.root.access_groups.get(name.strip())):
+                yield from (*group.members.get(self.channel, ()), *group.members.get("*", ()))
+
+    def plugin_switch(self) -> str | None:
+        """The key that keeps the channel's plugin from running."""
+        plugins = self.root.plugins
+        switches = {
+            "plugins.enabled": not plugins.enabled,
+            "plugins.deny": self.channel in (name.strip().lower() for name in plugins.deny),
+            f"plugins.entries.{self.channel}.enabled": not plugins.entries.get(self.channel, schema.Plugin()).enabled,
+        }
+        return next((key for key, is_off in switches.items() if is_off), None)
+
+    def denies_sending(self, session_key: str, chat_type: str) -> Setting[bool]:
+        """Any rule that denies wins, then any that allows, and then the default."""
+        policy, whole = self.root.session.send_policy, session_key.lower()
+        fitting = {
+            f"session.sendPolicy.rules[{at}]": rule.action == "deny"
+            for at, rule in enumerate(policy.rules)
+            if (match := rule.match).channel.strip().lower() in ("", self.channel)
+            and match.chat_type.replace("dm", "direct") in ("", chat_type)
+            and whole.startswith(match.raw_key_prefix.strip().lower())
+            and any(key.startswith(match.key_prefix.strip().lower()) for key in (whole, whole.split(":", 2)[-1]))
+        }
+        if not fitting:
+            return Setting(policy.default == "deny", "session.sendPolicy.default")
+        deciding = max(fitting, key=fitting.__getitem__)
+        return Setting(fitting[deciding], deciding)
 
     def agent(self, agent_id: str) -> Setting[schema.Agent]:
         return self.agents.get(agent_id) or Setting(schema.Agent(), "agents.list[0]")
@@ -155,6 +195,11 @@ class Settings:
             if name := written.get((wanted or "").lower()):
                 return name.lower(), f"{self.block_key}.accounts.{name}", self.block.accounts[name]
         return DEFAULT_ACCOUNT, self.block_key, None
+
+    def _inherited_account(self) -> tuple[str, blocks.Block | None]:
+        is_shared = self.block.shares_default_account and self.profile.named_accounts_inherit_default
+        name = next((name for name in self.block.accounts if name.lower() == DEFAULT_ACCOUNT), "")
+        return f"{self.block_key}.accounts.{name}", self.block.accounts.get(name) if is_shared else None
 
     def _command_owners(self) -> Setting[list[str] | None]:
         """Without the entries that name another channel."""

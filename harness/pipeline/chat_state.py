@@ -24,6 +24,7 @@ class ChatState:
         self.writer = PromptWriter(chat, channel)
         self.response_prefix = channel.settings.response_prefix(chat.agent_id, is_own_chat=rules.is_own_chat)
         self.needs_tool = channel.settings.needs_tool(is_group=chat.is_group).value
+        self.denies_sending = channel.denies_sending(chat).value
         self.has_room_events = (
             chat.is_group
             and channel.has_room_events

@@ -177,7 +177,5 @@ class Gateway:
             if command.name == "new" and self._profile.bare_reset_calls_model:
                 host.meter.count(record.usage, 0, Answer(""), arrival.time)
                 host.session.spend_first_note()
-        if (
-            has_effect or self._profile.requires_reply
-        ):  # which makes a notice of a command that nothing answers
+        if has_effect or self._profile.requires_reply:  # a command that nothing answers gets a notice
             answered_in.post(record.answer or "", arrival)

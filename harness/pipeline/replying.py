@@ -8,15 +8,17 @@ from harness.channels.arrival import NOT_A_MESSAGE, Arrival
 from harness.channels.chat import Rules
 from harness.config import Settings
 from harness.errors import ResponderError
+from harness.pipeline import delivery
 from harness.pipeline.chat_state import ChatState
 from harness.pipeline.earlier_turns import Entry
 from harness.pipeline.history import Given
 from harness.pipeline.record import Ping, Reason, ShownLine, TurnRecord, Usage
-from harness.pipeline.silence import HEARTBEAT_TOKEN, SILENT_TOKEN, shows_token, text_to_send
+from harness.pipeline.silence import SILENT_TOKEN, shows_token, starts_like_a_reply, text_to_send
 from harness.pipeline.turn import Answer, Responder, Turn
 
 THRESHOLD = 0.5  # a score from here up is played as a reply
 SCORED_REPLY = "(A reply, from a responder that only gives scores.)"
+_AFTER_THE_TOOL = Answer(SILENT_TOKEN)
 
 
 class Replier:
@@ -60,17 +62,17 @@ class Replier:
             is_room_event,
         )
         is_called_on = arrival.kind == "message" and (ping is not None or state.activation is None)
-        is_required = not is_room_event and self._requires_reply(arrival, is_called_on)
+        is_owed = arrival.kind == "message" and not is_room_event and self._is_owed_reply(state, ping)
 
         usage = Usage()
         answer, text = self._ask(turn, state, usage, prompt_chars)
-        if text is None and is_required and HEARTBEAT_TOKEN not in answer.text:
+        if (text is None or needs_tool) and delivery.asks_again(answer, text, turn, profile, is_owed=is_owed):
             answer, text = self._ask(replace(turn, attempt=2), state, usage, prompt_chars)
-        undelivered: Reason | None = None
-        if text is not None and needs_tool and not answer.used_tool:
-            text, undelivered = None, "tool_not_used"
-        has_failed = text is None and is_required
-        notice = has_failed and may_post_notice
+        has_failed = text is None and is_owed and delivery.is_failure(answer, profile)
+        notice = has_failed and may_post_notice and not state.denies_sending
+        undelivered = None if text is None else delivery.why_undelivered(answer, turn, is_denied=state.denies_sending)
+        reply = None if text is None or undelivered else _as_posted(text, answer, turn, state)
+        writes = text is not None or starts_like_a_reply(answer.text, profile)
         record = TurnRecord(
             seq=arrival.seq,
             order=arrival.order,
@@ -79,11 +81,12 @@ class Replier:
             history_tokens=meter.tokens(history_chars),
             note=note,
             output=answer.text,
-            reply=text and _with_prefix(text, state.response_prefix),
+            reply=reply,
             notice=notice,
-            leak=text is not None and shows_token(answer.text),
+            leak=reply is not None and shows_token(answer.text),
             typing=arrival.kind == "message"
-            and self._types(state.rules, is_called_on, text is not None, notice),
+            and not (is_room_event or state.denies_sending)
+            and self._types(state.rules, is_called_on or needs_tool, writes, notice),
             cut_off=answer.cut_off,
             usage=usage,
             score=answer.score,
@@ -108,23 +111,22 @@ class Replier:
         given = self._responder(turn)
         answer = Answer(given) if isinstance(given, str) else _as_answer(given, turn)
         state.meter.count(usage, prompt_chars, answer, turn.time)
+        if answer.used_tool:  # the model is called once more, with the tool's result
+            state.meter.count(usage, prompt_chars + len(answer.text), _AFTER_THE_TOOL, turn.time)
         return answer, text_to_send(answer.text, self._profile)
 
-    def _requires_reply(self, arrival: Arrival, is_called_on: bool) -> bool:
-        if not self._profile.requires_reply or arrival.kind == "heartbeat":
-            return False
-        return is_called_on or not self._settings.allows_silence.value
+    def _is_owed_reply(self, state: ChatState, ping: Ping | None) -> bool:
+        is_owed_for_ping = ping is not None and self._profile.ping_is_owed_reply
+        return is_owed_for_ping or state.activation is None or self._settings.forbids_silence
 
-    def _types(self, rules: Rules, is_called_on: bool, has_text: bool, has_notice: bool) -> bool:
+    def _types(self, rules: Rules, is_expected: bool, writes: bool, has_notice: bool) -> bool:
         if rules.typing in ("always", "never") or has_notice:
             return rules.typing != "never"
         mode = self._settings.typing_mode
         if mode is None:
-            at_once = (
-                is_called_on or rules.typing == "as_for_a_ping" or self._profile.types_at_once_by_default
-            )
+            at_once = is_expected or rules.typing == "as_for_a_ping" or self._profile.types_at_once_by_default
             mode = "instant" if at_once else "message"
-        return mode == "instant" or (has_text and mode != "never")
+        return mode == "instant" or (writes and mode != "never")
 
 
 def reason_for(turn: TurnRecord, arrival: Arrival, is_ping: bool, is_group: bool) -> Reason:
@@ -153,5 +155,7 @@ def _shown(line: Arrival) -> ShownLine:
     return ShownLine(line.seq if is_message else None, line.sender.label, line.body)
 
 
-def _with_prefix(text: str, prefix: str) -> str:
-    return text if text.startswith(prefix) else f"{prefix} {text}"
+def _as_posted(text: str, answer: Answer, turn: Turn, state: ChatState) -> str:
+    if answer.used_tool and state.rules.repeats_tool_reply and not turn.needs_tool:
+        return f"{text}\n{text}"
+    return text if text.startswith(prefix := state.response_prefix) else f"{prefix} {text}"

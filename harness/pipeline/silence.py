@@ -13,11 +13,14 @@ HEARTBEAT_TOKEN = "HEARTBEAT_OK"
 
 _ANY_CASE = re.compile(SILENT_TOKEN, re.IGNORECASE)
 _DRESSED_UP = regex.compile(r"\p{P}*+\s*+NO_REPLY(?:\s++NO_REPLY)*+\s*+\p{P}*+", regex.IGNORECASE)
-_AS_JSON = re.compile(r'\{\s*"action"\s*:\s*"\s*NO_REPLY\s*"\s*\}')
+_REPEATED = regex.compile(r"NO_REPLY(?:\s++NO_REPLY)*+", regex.IGNORECASE)
+_AS_JSON = re.compile(r'\{\s*"action"\s*:\s*"\s*NO_REPLY\s*"\s*\}|"\s*NO_REPLY\s*"')
+_ATTACHED = re.compile(r"\ANO_REPLY(?:\s*+NO_REPLY)*+(?=[^\W_])", re.IGNORECASE)
 # Followed by a space or by punctuation, a leading token is taken for part of the sentence.
 _LEADING = re.compile(r"\ANO_REPLY(?:\s*+NO_REPLY)*+(?:(?=[^\W_])|(?=\s*[\r\n]))", re.IGNORECASE)
 # These search from the end, so that a long run of white space is crossed only once.
 _TRAILING = regex.compile(r"(?r)(?:\s+|\*+)NO_REPLY\Z")
+_TRAILING_IN_ANY_CASE = regex.compile(_TRAILING.pattern, regex.IGNORECASE)
 _TRAILING_RUN = regex.compile(r"(?r)(?:\s+|\*+)NO_REPLY(?:\s+NO_REPLY)*\Z", regex.IGNORECASE)
 _TRAILING_HEARTBEAT = re.compile(r"HEARTBEAT_OK(\W{0,4})\Z", re.ASCII)
 
@@ -33,9 +36,18 @@ def text_to_send(output: str, profile: Profile) -> str | None:
         return text or None
     if not profile.lenient_silence:
         return trim(_TRAILING.sub("", text, count=1)) or None
-    rest = trim(_TRAILING_RUN.sub("", _LEADING.sub("", text), count=1))
-    is_silence = _AS_JSON.fullmatch(text) or _DRESSED_UP.fullmatch(text) or _DRESSED_UP.fullmatch(rest)
+    if profile.silence_in_punctuation:
+        leading, trailing, alone = _LEADING, _TRAILING_RUN, _DRESSED_UP
+    else:
+        leading, trailing, alone = _ATTACHED, _TRAILING_IN_ANY_CASE, _REPEATED
+    rest = trim(trailing.sub("", leading.sub("", text), count=1))
+    is_silence = _AS_JSON.fullmatch(text) or alone.fullmatch(text) or alone.fullmatch(rest)
     return None if is_silence else rest or None
+
+
+def starts_like_a_reply(silence: str, profile: Profile) -> bool:
+    """Whether typing starts before the gateway can tell that this output is silence."""
+    return trim(silence).startswith("{" if profile.silence_in_punctuation else ("{", '"'))
 
 
 def shows_token(text: str) -> bool:

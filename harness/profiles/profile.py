@@ -20,6 +20,7 @@ class Profile:
     reads_agent_history_limit: bool = True
     account_inherits_group_policy: bool = True
     account_inherits_dm_policy: bool = True
+    named_accounts_inherit_default: bool = False  # on WhatsApp
     binds_wildcard_peer: bool = False
     binds_peer_as_written: bool = False
     slugs_agent_ids: bool = False
@@ -49,7 +50,10 @@ class Profile:
     status_takes_argument: bool = True
     standard_command_in_any_case: bool = True
     reads_command_owners: bool = False
-    command_owners_may_be_anyone: bool = False
+    command_owners_may_be_anyone: bool = False  # where no list names one
+    wildcard_names_command_owners: bool = False
+    listed_senders_may_reset: bool = False  # on WhatsApp
+    activation_needs_owner: bool = False  # from `allowFrom`, unless command owners are named
     activation_needs_command_owner: bool = False
     command_clears_pending: bool = False
     bare_reset_calls_model: bool = False
@@ -69,12 +73,18 @@ class Profile:
     prompts_count_as_sent_texts: bool = False
     name_prefix_by_default: Literal["never", "own_chat", "self_chat_mode"] = "never"
     strips_heartbeat_token: bool = False
-    lenient_silence: bool = False
-    requires_reply: bool = False
+    lenient_silence: bool = False  # in any case, repeated, or as JSON
+    silence_in_punctuation: bool = False
+    notices_empty_answer: bool = False  # where a reply is owed, after a second call
+    retries_any_empty_answer: bool = False
+    ping_is_owed_reply: bool = False
+    requires_reply: bool = False  # even NO_REPLY won't do where one is owed, and one is owed by default
     types_at_once_by_default: bool = False
     reads_visible_replies: bool = True
     groups_need_tool_by_default: bool = False
     has_room_events: bool = True
+    recovers_unsent_answer: bool = False
+    repeats_tool_reply: bool = False  # on WhatsApp, where the tool wasn't needed
 
     # Several channels, though not WhatsApp
     activation_wakes_everywhere: bool = True  # else `/activation` changes only the note, except on Telegram

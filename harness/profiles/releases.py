@@ -55,6 +55,7 @@ _MARCH = _after(
     status_takes_argument=False,
     standard_command_in_any_case=False,
     command_owners_may_be_anyone=True,
+    wildcard_names_command_owners=True,
     bare_reset_calls_model=True,
     resets_daily_by_default=True,
     chatter_is_activity=True,
@@ -75,41 +76,40 @@ _MARCH = _after(
     reads_visible_replies=False,
     has_room_events=False,
 )
-_APRIL = _after(_MARCH, "2026.4.29", (), reads_visible_replies=True, groups_need_tool_by_default=True)
+_APRIL = _after(
+    _MARCH, "2026.4.29", (),
+    account_inherits_group_policy=True, account_inherits_dm_policy=True, named_accounts_inherit_default=True, binds_wildcard_peer=True,
+    own_number_in_allow_from_hides_taps=False, self_chat_quote_pings=False, inherits_quoted_taps=False,
+    standard_command_in_any_case=True, command_owners_may_be_anyone=False, listed_senders_may_reset=True, trusted_senders_may_reset=True, bare_reset_calls_model=False,
+    injected_history_stays=False, chatter_is_activity=False, name_prefix_by_default="self_chat_mode", lenient_silence=True, notices_empty_answer=True,
+    reads_visible_replies=True, groups_need_tool_by_default=True, treats_channels_as_groups=True,
+)
 _MAY = _after(_APRIL, "2026.5.7", ())
-_JUNE = _after(_MAY, "2026.6.11", (), groups_need_tool_by_default=False, has_room_events=True)
-_JULY = _after(_JUNE, "2026.7.35", ())
-_AUGUST = _after(_JULY, "2026.8.1", ())
+_JUNE = _after(
+    _MAY, "2026.6.11", ("whatsapp",),
+    status_takes_argument=True, groups_need_tool_by_default=False, has_room_events=True, repeats_tool_reply=True, telegram_reads_any_topic=True,
+)
+_JULY = _after(
+    _JUNE, "2026.7.35", ("whatsapp",),
+    activation_needs_owner=True, note_on_every_turn=True, silence_in_punctuation=True, types_at_once_by_default=True,
+)
+_AUGUST = _after(
+    _JULY, "2026.8.1", ("whatsapp",),
+    reads_polls=True, other_sender_releases_batch=True, patterns_count_beside_other_taps=True, name_edges="any_script_optional_emoji",
+    wildcard_names_command_owners=False, listed_senders_may_reset=False, activation_needs_command_owner=True,
+    resets_daily_by_default=False, account_limits_turns=True, sent_texts_remembered=0, prompts_count_as_sent_texts=False,
+    retries_any_empty_answer=True, ping_is_owed_reply=True, recovers_unsent_answer=True, repeats_tool_reply=False,
+)
 _SEPTEMBER = _after(
-    _RELEASED,
-    "2026.9.6",
-    _EVERY_CHANNEL,
-    binds_wildcard_peer=True,
-    other_sender_releases_batch=True,
-    self_chat_quote_pings=False,
-    name_edges="any_script_optional_emoji",
-    activation_needs_command_owner=True,
-    note_on_every_turn=True,
-    injected_history_stays=False,
-    most_pending=200,
-    name_prefix_by_default="self_chat_mode",
-    lenient_silence=True,
-    requires_reply=True,
-    types_at_once_by_default=True,
-    trusted_senders_may_reset=True,
-    telegram_reads_history_back=True,
-    telegram_reads_any_topic=True,
-    telegram_topic_overrules_session=True,
-    telegram_hears_any_address=True,
-    telegram_always_types=True,
-    discord_reads_history_back=True,
-    discord_everyone_pings=True,
-    slack_reads_history_back=True,
-    slack_names_taps=True,
-    slack_bots_need_an_owner=True,
-    slack_answer_opens_session=True,
-    fixed_chars=54_000,
-    turn_chars=310,
+    _AUGUST, "2026.9.6", _EVERY_CHANNEL,
+    most_pending=200, retries_any_empty_answer=False, requires_reply=True,
+    sender_list_admits_any_group=True,
+    telegram_reads_history_back=True, telegram_topic_overrules_session=True, telegram_hears_any_address=True, telegram_patterns_see_margins=False,
+    telegram_quote_counts_when_always_on=True, telegram_always_types=True,
+    discord_reads_history_back=True, discord_everyone_pings=True, discord_checks_users_last=False, discord_drops_bare_commands=False,
+    slack_reads_history_back=True, slack_finds_channels_by_name=True, slack_names_taps=True, slack_bots_need_an_owner=True, slack_answer_opens_session=True,
+    imessage_types=True, imessage_drops_tapbacks=True, imessage_listed_chat_may_command=False,
+    fixed_chars=54_000, turn_chars=310,
 )
 
 RELEASES = (_MARCH, _APRIL, _MAY, _JUNE, _JULY, _AUGUST, _SEPTEMBER)
@@ -120,5 +120,6 @@ PROFILES = {profile.name: profile for profile in (DOCUMENTED, *RELEASES)}
 DATED: dict[str, dict[str, Any]] = {
     "2026.4.27": {"reads_visible_replies": True, "groups_need_tool_by_default": True},
     "2026.5.18": {"groups_need_tool_by_default": False, "has_room_events": True},
-    "2026.9.6": {"requires_reply": True},
+    "2026.8.1": {"retries_any_empty_answer": True},
+    "2026.9.6": {"retries_any_empty_answer": False, "requires_reply": True},
 }

@@ -67,6 +67,8 @@ def why_at(result: Result, seq: int) -> Why:
             return _why_not_obeyed(result, seq)
         case "not_mentioned":
             return _why_not_woken(result, seq)
+        case "tool_not_used" | "send_denied":
+            return _why_undelivered(result, seq)
     return _why_woken(result, seq) if seq in result.turn_at else _why_refused(result, seq)
 
 
@@ -96,6 +98,19 @@ def _why_refused(result: Result, seq: int) -> Why:
     return Why("It is meant for someone else.")
 
 
+def _why_undelivered(result: Result, seq: int) -> Why:
+    settings, chat = result.settings, result.record.chats[result.dataset.records[seq].place]
+    if result.record.reasons[seq] == "send_denied":
+        because = "The agent was woken and answered, but the send policy lets nothing be sent to this chat."
+        return Why(because, result.channel.denies_sending(chat).key, 'Change "deny" to "allow".')
+    unseen = "The agent answered in plain text, which the chat never sees"
+    if result.turn_at[seq].is_room_event:
+        because = f"{unseen}: this was a room event, where only the message tool posts."
+        return Why(because, settings.wants_room_events(chat.agent_id).key, 'Set it to "user_request".')
+    key = settings.needs_tool(is_group=chat.is_group).key
+    return Why(f"{unseen}: here only the message tool posts.", key, 'Set it to "automatic".')
+
+
 def _why_not_obeyed(result: Result, seq: int) -> Why:
     message, channel, reason = result.dataset.records[seq], result.channel, result.record.reasons[seq]
     chat, sender = result.record.chats[message.place], channel.person(message)
@@ -119,6 +134,9 @@ def _why_not_woken(result: Result, seq: int) -> Why:
     if any(not command.needs_ping for command in alone(result, seq).commands(settings).values()):
         return _why_not_obeyed(result, seq)
     chat = result.record.chats[message.place]
+    if (off := result.channel.patterns_are_off(chat)).value:
+        because = "The group is in mention mode, and the channel's policy keeps patterns from counting in it."
+        return Why(because, off.key, 'List the group in allowIn or set mode to "allow", and keep it out of denyIn.')
     patterns, particular = settings.patterns(chat.agent_id), list(near_misses(result, seq))
     working = ", ".join(pattern.source for pattern in patterns if not pattern.problem)
     mode, switch = "The group is in mention mode", f"set {result.channel.activation(chat).key} to false"

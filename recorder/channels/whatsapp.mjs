@@ -38,11 +38,13 @@ export async function open({ dataset, config, home, recorder }) {
     async ready() {
       while (ev.listenerCount("messages.upsert") === 0) await sleep(50);
     },
-    async deliver(line, seconds) {
+    async deliver(line, seconds, isFollowedClosely) {
       const message = toWire(line, dataset.bot, seconds);
       await Promise.all(ev.listeners("messages.upsert").map((listener) => listener({ type: "notify", messages: [message] })));
       await recorder.admitting?.catch(() => {});
-      await drained(home, config.messages?.inbound?.debounceMs ? "'pending'" : "'pending', 'claimed'");
+      const taken = drained(home, config.messages?.inbound?.debounceMs ? "'pending'" : "'pending', 'claimed'");
+      // June and July leave a message pending until its debounce ends, so waiting for that would split each batch.
+      await (isFollowedClosely ? Promise.race([taken, sleep(150)]) : taken);
       return [message.key.id];
     },
     flushed: () => drained(home, "'pending', 'claimed'"),

@@ -14,7 +14,6 @@ import harness
 
 Facts = dict[str, Any]
 
-PROFILE_OF_RELEASE = {"2026.3.24": "2026.3", "2026.9.6": "2026.9"}
 TRACES = sorted(path for path in Path(__file__).parent.glob("*/*.jsonl") if path.name != "chat.jsonl")
 # The recorder sees only that the agent wasn't called.
 UNSEEN_OUTCOMES = ("dropped", "stored", "merged")
@@ -27,13 +26,20 @@ def rows(table: pd.DataFrame) -> list[Facts]:
     ]
 
 
+def scripted(scenario: Path):
+    """The responder that the recorder's model was. A line with `by_tool` is answered through the message tool."""
+    _, *lines = map(json.loads, (scenario / "chat.jsonl").read_bytes().splitlines())
+    recorded = harness.RecordedResponder()
+    return lambda turn: harness.Answer(recorded(turn), used_tool=lines[turn.seq].get("by_tool", False))
+
+
 def replayed(scenario: Path, profile: str) -> list[Facts]:
     """What the harness did with each message, in a trace's terms."""
     run = harness.replay(
         harness.load_dataset(scenario / "chat.jsonl"),
         harness.load_config(scenario / "config.json5"),
         profile=profile,
-        responder=harness.RecordedResponder(),
+        responder=scripted(scenario),
     )
     turns: dict[int, Facts] = {turn["seq"]: turn | {"history": []} for turn in rows(run.turns)}
     for line in rows(run.context):
@@ -68,7 +74,7 @@ def test_every_scenario_has_a_trace() -> None:
 @pytest.mark.parametrize("trace", TRACES, ids=lambda trace: f"{trace.parent.name}-{trace.stem}")
 def test_harness_does_what_the_gateway_did(trace: Path) -> None:
     recording = [json.loads(line) for line in trace.read_bytes().splitlines()]
-    replay = replayed(trace.parent, PROFILE_OF_RELEASE[trace.stem])
+    replay = replayed(trace.parent, trace.stem)
 
     for recorded, actual in zip(recording, replay, strict=True):
         fields = checked_fields(recorded)

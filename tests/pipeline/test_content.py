@@ -68,7 +68,7 @@ def test_text_and_taps_are_read_from_inside_wrappers(delivered, wrappers):
         ),
         ({"locationMessage": {"degreesLatitude": 1}}, "<location>"),
         ({"contactMessage": {"displayName": "Cal"}}, "<contact>"),
-        ({"pollCreationMessage": {"name": "When?"}}, "<poll>"),
+        ({"pollCreationMessage": {"name": "When?", "options": [{"optionName": "Mon"}]}}, "When?\n- Mon"),
     ],
 )
 def test_the_body_is_the_trimmed_text_or_a_placeholder(delivered, content, body):

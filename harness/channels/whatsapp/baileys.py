@@ -26,10 +26,8 @@ _PLACEHOLDERS = {
     "liveLocationMessage": LOCATION,
     "contactMessage": "<contact>",
     "contactsArrayMessage": "<contact>",
-    "pollCreationMessage": POLL,
-    "pollCreationMessageV2": POLL,
-    "pollCreationMessageV3": POLL,
 }
+_POLLS = ("pollCreationMessage", "pollCreationMessageV2", "pollCreationMessageV3")
 
 
 def opened(message: Message, raw: dict[str, Any], bot_number: str | None) -> Message:
@@ -54,6 +52,16 @@ def opened(message: Message, raw: dict[str, Any], bot_number: str | None) -> Mes
     )
 
 
+def holds_poll(raw: dict[str, Any]) -> bool:
+    return not _unwrap(_object(raw, "message")).keys().isdisjoint(_POLLS)
+
+
+def _poll_text(poll: dict[str, Any]) -> str:
+    options = poll.get("options")
+    names = (_text(option, "optionName") for option in options if isinstance(option, dict)) if isinstance(options, list) else ()
+    return "\n".join([_text(poll, "name") or POLL, *(f"- {name}" for name in names if name)])
+
+
 def _unwrap(content: dict[str, Any]) -> dict[str, Any]:
     for _ in range(limits.NESTING + 1):
         wrapper = next((name for name in _WRAPPERS if content.get(name)), None)
@@ -69,6 +77,7 @@ def _words(content: dict[str, Any]) -> str:
         _text(_object(content, "extendedTextMessage"), "text"),
         *(_text(_object(content, field), "caption") for field in _MEDIA),
         *(placeholder for field, placeholder in _PLACEHOLDERS.items() if content.get(field) is not None),
+        *(_poll_text(_object(content, field)) for field in _POLLS if content.get(field) is not None),
     )
     return next(filter(trim, candidates), "")
 

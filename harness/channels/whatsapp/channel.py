@@ -8,6 +8,7 @@ from harness.channels.arrival import Arrival, PingRoute, Refusal
 from harness.channels.channel import Channel, CommandTexts, NativePings, Standing
 from harness.channels.chat import Chat, Rules
 from harness.channels.people import Allowlist, Person, label
+from harness.channels.whatsapp.baileys import holds_poll
 from harness.channels.whatsapp.numbers import digits, international_number, phone_number
 from harness.config import Settings
 from harness.messages import POLL, Header, Message
@@ -36,7 +37,8 @@ class WhatsApp(Channel):
         self.group_allow_from = self.allowlist(settings.of_account("group_allow_from"))
         falls_back = self.allow_from.entries and not self.group_allow_from.entries
         self.group_senders = self.allow_from if falls_back else self.group_allow_from
-        self.owners = self.allow_from.ids if self.allow_from.entries else frozenset(filter(None, [number]))
+        written = Allowlist.of(settings.allow_from, self.id_of)  # an access group's members are no owners
+        self.owners = written.ids if written.entries else frozenset(filter(None, [number]))
         self.self_chat_mode: bool | None = settings.of_account("self_chat_mode").value
 
         self._hides_taps = profile.own_number_in_allow_from_hides_taps and number in self.allow_from.ids
@@ -75,7 +77,7 @@ class WhatsApp(Channel):
 
     def rules(self, chat: Chat) -> Rules:
         is_own_chat = not chat.is_group and self._is_own_chat(chat)
-        return replace(super().rules(chat), command_always_pings=True, is_own_chat=is_own_chat)
+        return replace(super().rules(chat), command_always_pings=True, is_own_chat=is_own_chat, repeats_tool_reply=self.profile.repeats_tool_reply)
 
     def _is_own_chat(self, chat: Chat) -> bool:
         if self.profile.name_prefix_by_default != "self_chat_mode":
@@ -103,7 +105,8 @@ class WhatsApp(Channel):
         return chat_id.endswith(("@broadcast", "@status"))
 
     def is_unread(self, message: Message, body: str) -> bool:
-        return not body or (body == POLL and not self.profile.reads_polls)
+        is_poll = body == POLL or (message.raw is not None and holds_poll(message.raw))
+        return not body or (is_poll and not self.profile.reads_polls)
 
     def searchable(self, message: Message, body: str) -> str:
         if not message.tap_spans:
@@ -178,22 +181,17 @@ class WhatsApp(Channel):
         is_owner, named, profile = sender.id in self.owners, self.command_owners, self.profile
         if not profile.reads_command_owners:
             return Standing(is_owner, is_owner, may_set_activation=True)
-        is_anyone = named.is_wildcard or not named.ids
-        may_set_activation = sender.id in named.ids or (
-            is_anyone and not profile.activation_needs_command_owner
-        )
+        may_set_activation = self._is_command_owner(sender) or not (named.ids or profile.activation_needs_command_owner)
         is_listed = is_owner or (chat.is_group and self.group_senders.admits(sender.id))
-        return Standing(is_owner, is_listed and self._is_obeyed(sender), may_set_activation)
+        may_reset = is_listed and profile.listed_senders_may_reset
+        return Standing(is_owner, is_listed and self._is_obeyed(sender), may_set_activation, may_reset=may_reset)
 
     def _is_obeyed(self, listed: Person) -> bool:
-        named, may_be_anyone = self.command_owners, self.profile.command_owners_may_be_anyone
-        if named.is_wildcard and may_be_anyone:
-            return True
-        if named.ids:
-            return listed.id in named.ids
+        if (is_named := self._is_command_owner(listed)) or self.command_owners.ids:
+            return is_named
         if self.allow_from.ids and not self.allow_from.is_wildcard:
             return listed.id in self.owners
-        return may_be_anyone
+        return self.profile.command_owners_may_be_anyone
 
 
 def _without_device(jid: str) -> str:
