@@ -19,7 +19,7 @@ from scripts.validator.shapes import Shape
 Probe = tuple[str, Any]  # a key, or a key and "=" and a value; and a config that has it
 
 
-def describe(release: str, root: Shape, earlier: list[Shape]) -> dict[str, Any]:
+def describe(release: str, root: Shape, earlier: dict[str, Any]) -> dict[str, Any]:
     judged = gateway.verdicts(release, [probes.BREAKING[name] for name in RULES])
     fits = Fitter(Accepted(release, shapes.named(root), [], {})).misfits
     rules = [
@@ -27,8 +27,7 @@ def describe(release: str, root: Shape, earlier: list[Shape]) -> dict[str, Any]:
         for name, verdict in zip(RULES, judged, strict=True)
         if verdict["issues"] and not fits(probes.BREAKING[name])
     ]
-    old = (probe for shape in earlier for probe in _probes(shape))
-    suspects = {key: config for key, config in old if _is_cause(key, fits(config))}
+    suspects = {key: config for key, config in earlier.items() if _is_cause(key, fits(config))}
     suspects |= dict(probes.older_than_any_release())
     retired = {}
     verdicts = gateway.verdicts(release, list(suspects.values()), migrate=True)
@@ -103,9 +102,12 @@ def _an_entry_a_line(description: dict[str, Any]) -> str:
 
 
 def main(releases: list[str]) -> None:
-    roots = [shapes.root_shape(gateway.json_schema(release)) for release in releases]
-    for at, release in enumerate(releases):
-        description = describe(release, roots[at], roots[:at])
+    earlier: dict[str, Any] = {}
+    for release in releases:
+        root = shapes.root_shape(gateway.json_schema(release))
+        own = dict(_probes(root))
+        description = describe(release, root, earlier)
+        earlier |= own
         (FOLDER / f"{release}.json").write_text(_an_entry_a_line(description), "utf-8")
         print(f"{release}: {len(description['shapes'])} shapes, {len(description['retired'])} retired keys")
 

@@ -73,10 +73,18 @@ def walk(shape: Shape, steps: Steps = ()) -> Iterator[tuple[Steps, Shape]]:
     """Each shape inside this one. The options of a union come one by one, with the same steps."""
     for option in shape.get("anyOf", [shape]):
         yield steps, option
-        inner = option.get("keys", {}) | {"*": option.get("others"), "[]": option.get("items")}
-        for step, kind in inner.items():
-            if kind is not None:
-                yield from walk(kind, (*steps, step))
+        for step, kind in _inside(option).items():
+            yield from walk(kind, (*steps, step))
+
+
+def _inside(option: Shape) -> dict[str, Shape]:
+    inner = option.get("keys", {}) | {"*": option.get("others"), "[]": option.get("items")}
+    return {step: kind for step, kind in inner.items() if kind is not None}
+
+
+def _has(shape: Shape, steps: Steps) -> bool:
+    insides = map(_inside, shape.get("anyOf", [shape]))
+    return not steps or any(steps[0] in inner and _has(inner[steps[0]], steps[1:]) for inner in insides)
 
 
 def examples(shape: Shape) -> list[Any]:
@@ -102,7 +110,7 @@ def holding(shape: Shape, steps: Steps, value: Any) -> Any:
     if not steps:
         return value
     step, rest = steps[0], steps[1:]
-    fitting = [option for option in shape.get("anyOf", [shape]) if steps in dict(walk(option))]
+    fitting = [option for option in shape.get("anyOf", [shape]) if _has(option, steps)]
     option = fitting[0] if fitting else {}
     if step == "[]":
         return [holding(option.get("items", {}), rest, value)]
