@@ -17,7 +17,7 @@ from harness.config.patches import Patch
 from harness.config.places import key_of, place_of
 from harness.config.prices import ModelPrices
 from harness.config.settings import DEFAULT_ACCOUNT, Settings, agent_id_of
-from harness.config.validation.accepted import described, release_order
+from harness.config.validation.judging import refusals
 from harness.errors import ConfigError
 from harness.messages import DEFAULT_CHANNEL, Activation
 from harness.profiles import DOCUMENTED, Profile, choose_profile
@@ -92,6 +92,8 @@ class Config:
         activation: Activation | None = None,
         group_policy: blocks.GroupPolicy | None = None,
         allow_silence: bool = False,
+        show_replies: bool = False,
+        room_events: bool | None = None,
         agent: Agents = None,
         channel: str | None = None,
         scope: Scope | None = None,
@@ -104,6 +106,9 @@ class Config:
             activation: "mention" or "always".
             group_policy: "open", "allowlist" or "disabled".
             allow_silence: Whether to set `silentReply.group`, without which some releases insist on a reply.
+            show_replies: Whether to have plain answers posted in groups, without the message tool.
+            room_events: Whether an always-on agent gets chatter as room events, which ask for no reply.
+                True also sets always mode, unless `activation` is given.
             agent: The id of the only agent whose patterns change, or several ids. The history limit is theirs
                 alone only in the profile `documented`, since no release reads an agent's own.
             channel: The only platform whose keys change. By default it is every one that the config has.
@@ -124,6 +129,8 @@ class Config:
             activation=activation,
             group_policy=group_policy,
             allow_silence=allow_silence,
+            show_replies=show_replies,
+            room_events=room_events,
         )
         # For every agent, all the keys that any profile reads are written.
         profile = scope.settings.profile if scope else DOCUMENTED if agent is None else self.profile()
@@ -162,9 +169,7 @@ class Config:
             // Merge into openclaw.json, keeping your other keys.
             { messages: { groupChat: { historyLimit: 20 } } }
         """
-        return patches.snippet(
-            self._draft(self.profile(profile), agent, channel, scope, changes), self.release(profile)
-        )
+        return patches.snippet(self._draft(self.profile(profile), agent, channel, scope, changes))
 
     def patch(
         self,
@@ -195,9 +200,7 @@ class Config:
             # Run this on the gateway's machine. It keeps your other keys, but drops any comments.
             openclaw config set messages.groupChat.historyLimit 20 --strict-json
         """
-        return patches.patch(
-            self._draft(self.profile(profile), agent, channel, scope, changes), self.release(profile)
-        )
+        return patches.patch(self._draft(self.profile(profile), agent, channel, scope, changes))
 
     def _draft(
         self, profile: Profile, agent: Agents, channel: str | None, scope: Scope | None, changes: Changes
@@ -216,24 +219,6 @@ class Config:
             The profile that covers it, or `documented` if the config doesn't say.
         """
         return choose_profile(name, self.root.meta.last_touched_version)
-
-    def release(self, profile: str | Profile | None = None) -> str | None:
-        """The release that is taken to read this config.
-
-        Args:
-            profile: A profile or a release. By default it is the release that last wrote this config.
-
-        Returns:
-            A version such as "2026.9.6", or None for the profile `documented`.
-        """
-        chosen, written = self.profile(profile), self.root.meta.last_touched_version
-        if isinstance(profile, str) and profile.count(".") > 1:
-            return profile.strip()
-        if release_order(written) and chosen == self.profile():
-            return written
-        month = release_order(chosen.name)[:2]
-        of_month = (known for known in described() if release_order(known)[:2] == month)
-        return next(of_month, chosen.name) if month else None
 
     def prices(self, agent: str | None = None) -> ModelPrices | None:
         """What the config says that an agent's model costs, under `models.providers`.
@@ -270,9 +255,23 @@ class Config:
         """A sentence for each key that a replay leaves out, or that looks like a mistake."""
         return [str(notice) for notice in self.notices]
 
-    def warnings_on(self, channel: str) -> list[str]:
-        """The `warnings`, less those about another platform than `channel`."""
-        return [str(notice) for notice in self.notices if notice.channel in (None, channel)]
+    def warnings_on(self, channel: str, profile: Profile | None = None) -> list[str]:
+        """The `warnings` that bear on one platform, after what the release would reject.
+
+        Args:
+            channel: The platform.
+            profile: The profile that is played, if its release's rejections are wanted.
+
+        Returns:
+            A sentence or two for each.
+        """
+        judged = refusals(self.origin.verdicts, profile.release) if profile else ()
+        refused = [finding for finding in judged if finding.severity == "error"]
+        found = [str(notice) for notice in self.notices if notice.is_news(channel, refused)]
+        if not refused:
+            return found
+        more = f" `harness check` lists {len(refused) - 1:,} more." if refused[1:] else ""
+        return [f"{refused[0].problem} {refused[0].fix}{more}", *found]
 
     @property
     def digest(self) -> str:

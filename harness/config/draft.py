@@ -4,13 +4,15 @@ import copy
 from typing import TYPE_CHECKING, Any
 
 from harness.config.places import KeyPath
+from harness.profiles import Profile
 
 if TYPE_CHECKING:
     from harness.config.config import Config
 
 
 class Draft:
-    def __init__(self, original: "Config") -> None:
+    def __init__(self, original: "Config", profile: Profile) -> None:
+        self.profile = profile
         self.original = original
         self.document = copy.deepcopy(original.document)
         self.edits: dict[KeyPath, Any] = {}  # in order, and only those that change something

@@ -25,6 +25,8 @@ class Changes(TypedDict, total=False):
     activation: Activation | None
     group_policy: blocks.GroupPolicy | None
     allow_silence: bool
+    show_replies: bool
+    room_events: bool | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,7 +65,7 @@ class Editor:
         self._is_narrowed = named is not None
         self._agents = list(self._all_agents or ["main"]) if named is None else list(named)
         self._bystanders = [other for other in self._all_agents if other not in self._agents]
-        self._draft = Draft(settings.config)
+        self._draft = Draft(settings.config, settings.profile)
 
     def edits(self, changes: Changes) -> Draft:
         if unknown := set(changes) - set(Changes.__annotations__):
@@ -72,13 +74,19 @@ class Editor:
             self._set_patterns([patterns] if isinstance(patterns, str) else list(patterns))
         if (policy := changes.get("group_policy")) is not None:
             self._set_policy(policy)
-        if (activation := changes.get("activation")) is not None:
-            self._set_activation(activation)
+        if (room_events := changes.get("room_events")) is not None:
+            self._set_room_events(room_events)
+        if (activation := changes.get("activation")) is not None or room_events:
+            self._set_activation("always" if activation is None else activation)
         if (limit := changes.get("history_limit")) is not None:
             self._set_limit(_whole_number(limit))
         if changes.get("allow_silence") and not (self._scope and self._settings.allows_silence.value):
             for channel in self._channels:
                 self._draft.set(("surfaces", channel, "silentReply", "group"), "allow")
+        if changes.get("show_replies") and (
+            not self._scope or self._settings.needs_tool(is_group=True).value
+        ):
+            self._draft.set((*_GROUP_CHAT, "visibleReplies"), "automatic")
         return self._draft
 
     def _known(self, written: Sequence[str]) -> list[str]:
@@ -126,6 +134,12 @@ class Editor:
             self._draft.notes.append(
                 f"This sets the patterns of {whose}. One with another name needs its own."
             )
+
+    def _set_room_events(self, are_wanted: bool) -> None:
+        changing = [one for one in self._agents if self._settings.wants_room_events(one).value != are_wanted]
+        kind = "room_event" if are_wanted else "user_request"
+        if self._set_on_agents(changing, "unmentionedInbound", kind):
+            self._draft.set((*_GROUP_CHAT, "unmentionedInbound"), kind)
 
     def _set_limit(self, limit: int) -> None:
         settings = self._settings

@@ -1,12 +1,13 @@
 """What a user must know about a config before any figure: above all, the keys that a replay leaves out."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from harness.config.blocks import Channels
 from harness.config.draft import value_at
-from harness.config.places import KeyPath, key_of
+from harness.config.finding import Finding
+from harness.config.places import KeyPath, is_within, key_of
 from harness.config.selecting import find
 
 
@@ -20,6 +21,11 @@ class Notice:
     def __str__(self) -> str:
         return f"{self.key} {self.problem} {self.fix}"
 
+    def is_news(self, channel: str | None, refused: Iterable[Finding]) -> bool:
+        """Whether it bears on this channel, and isn't of a key that the release rejects anyway."""
+        is_said = any(is_within(self.key, finding.key) for finding in refused)
+        return not is_said and (channel is None or self.channel in (None, channel))
+
 
 class _Key(NamedTuple):
     pattern: str
@@ -32,14 +38,6 @@ _ANYWHERE = (
     _Key("accessGroups", "who is admitted by an accessGroup: entry"),
     _Key("agents.ownership", "whether a chat with no binding has an agent"),
     _Key("agents.entries|list.*.typingMode", "when typing shows"),
-    _Key(
-        "agents.entries|list.*.groupChat.unmentionedInbound",
-        "how chatter reaches the agent",
-        ("user_request",),
-    ),
-    _Key(
-        "agents.entries|list.*.groupChat.visibleReplies", "whether an answer is posted", ("automatic", True)
-    ),
     _Key(
         "agents.entries|list.*.runtime.type",
         "what answers in place of the gateway's own agent",
@@ -56,12 +54,10 @@ _ANYWHERE = (
     _Key("channels.defaults.implicitMentions", "whether replies and threads ping"),
     _Key("channels.defaults.botLoopProtection", "when another bot stops being heard"),
     _Key("commands.allowFrom", "who may give commands"),
+    _Key("commands.native", "whether the platform's own command menu works", (True, "auto")),
     _Key("commands.text", "whether typed commands work", (True,)),
     _Key("commands.useAccessGroups", "who may give commands", (True,)),
-    _Key("messages.visibleReplies", "whether an answer is posted", ("automatic", True)),
-    _Key("messages.groupChat.visibleReplies", "whether an answer is posted", ("automatic", True)),
-    _Key("messages.groupChat.unmentionedInbound", "how chatter reaches the agent", ("user_request",)),
-    _Key("messages.queue.mode|byChannel|cap|drop", "what becomes of a message that arrives during a turn"),
+    _Key("messages.queue.*", "what becomes of a message that arrives during a turn"),
     _Key("plugins.enabled", "whether any channel runs", (True,)),
     _Key("session.scope", "which chats share a session", ("per-sender",)),
     _Key("session.groupScope", "whether groups share the main session", ("per-group",)),
@@ -71,6 +67,7 @@ _ANYWHERE = (
         "session.resetTriggers", "which words start a new session", (["/new", "/reset"], ["/reset", "/new"])
     ),
     _Key("session.resetByType|resetByChannel|idleMinutes", "when a session starts again"),
+    _Key("session.threadBindings.enabled", "whether a thread can be handed to another session", (False,)),
     _Key("session.typingMode", "when typing shows"),
     _Key("session.sendPolicy", "whether any reply is sent"),
 )
@@ -89,6 +86,14 @@ _IN_A_BLOCK = (
     _Key("thread.historyScope", "which lines a thread's turn is shown", ("thread",)),
     _Key("thread.inheritParent", "what a thread's session starts with", (False,)),
     _Key("thread.requireExplicitMention", "whether threads ping", (False,)),
+    _Key("threadBindings.enabled", "whether a thread can be handed to another session", (False,)),
+    _Key("commands.native", "whether the platform's own command menu works", (True, "auto")),
+    _Key("errorPolicy", "whether the group is told of a failed turn", ("always",)),
+    _Key("groups.*.errorPolicy", "whether the group is told of a failed turn", ("always",)),
+    _Key("groups.*.topics.*.errorPolicy", "whether the group is told of a failed turn", ("always",)),
+    _Key("guilds.*.slug", "which server an entry stands for"),
+    _Key("guilds|channels.*.presenceEvents", "whether someone coming online wakes the agent"),
+    _Key("presenceEvents", "whether someone coming online wakes the agent"),
     _Key("catchup.enabled", "whether late messages are heard", (False,)),
     _Key(
         "guilds.*.channels.*.autoThread",

@@ -10,8 +10,7 @@ from typing import Any, Literal, Self
 from harness.config.draft import Draft, value_at, write_at
 from harness.config.places import KeyPath
 from harness.config.settings import agent_id_of
-from harness.config.validation.accepted import release_order
-from harness.profiles import LATEST
+from harness.profiles import version_of
 
 _FILE = "group-chat.patch.json5"
 _FIRST_WITH_PATCH = (2026, 4, 29)
@@ -40,8 +39,8 @@ class Patch(str):
         return type(self)("".join(lines) + self, self.language)
 
 
-def snippet(draft: Draft, release: str | None) -> str:
-    edits, notes = _under_own_keys(draft, release), list(draft.notes)
+def snippet(draft: Draft) -> str:
+    edits, notes = _under_own_keys(draft), list(draft.notes)
     start: dict[str, Any] = {}
     if _touches_list(edits):
         start = {"agents": {"list": copy.deepcopy(draft.get(_AGENT_LIST))}}
@@ -55,22 +54,22 @@ def snippet(draft: Draft, release: str | None) -> str:
     return str(Patch(_json5(_nested(edits, start))).commented([opening, *notes]))
 
 
-def patch(draft: Draft, release: str | None) -> Patch:
-    edits = _under_own_keys(draft, release)
+def patch(draft: Draft) -> Patch:
+    edits = _under_own_keys(draft)
     if not edits:
         return Patch("{}").commented([_NOTHING])
     # A patch would replace the list of agents whole, and with it the keys that are never read here.
-    if _touches_list(edits) or () < release_order(release) < _FIRST_WITH_PATCH:
+    if _touches_list(edits) or version_of(draft.profile.release) < _FIRST_WITH_PATCH:
         commands = "\n".join(_set_command(path, value) for path, value in _settable(edits, draft).items())
         return Patch(commands, "sh").commented([f"Run this on the gateway's machine. {_LOSS}", *draft.notes])
     how = f"Save this as {_FILE} on the gateway's machine, and run:\n  openclaw config patch --file {_FILE}"
     return Patch(_json5(_nested(edits, {}))).commented([how, _LOSS, *draft.notes])
 
 
-def _under_own_keys(draft: Draft, release: str | None) -> dict[KeyPath, Any]:
-    if release_order(release) < _FIRST_WITH_KEYED_AGENTS:
+def _under_own_keys(draft: Draft) -> dict[KeyPath, Any]:
+    if draft.profile.release is None or version_of(draft.profile.release) < _FIRST_WITH_KEYED_AGENTS:
         return draft.edits
-    ids = [agent_id_of(agent.id or "main", LATEST) for agent in draft.original.root.agents.listed]
+    ids = [agent_id_of(agent.id or "main", draft.profile) for agent in draft.original.root.agents.listed]
     return {
         ("agents", "entries", ids[int(path[2])], *path[3:]) if path[:2] == _AGENT_LIST else path: value
         for path, value in draft.edits.items()

@@ -75,7 +75,7 @@ def test_a_path_may_start_in_the_home_folder(write, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize(
     ("version", "profile"),
-    [("2026.3.24", "2026.3"), ("2026.1.5", "2026.3"), ("2026.8.1-beta.2", "2026.9"), (None, "documented")],
+    [("2026.3.24", "2026.3"), ("2026.1.5", "2026.3"), ("2026.8.1-beta.2", "2026.8"), (None, "documented")],
 )
 def test_the_release_that_last_wrote_a_config_picks_the_profile(version, profile):
     assert play(["hello"], config(meta={"lastTouchedVersion": version}), None).profile == profile
@@ -126,8 +126,6 @@ def test_a_misspelt_or_misplaced_key_gets_a_warning(document, warning):
     [
         "broadcast",
         "commands.allowFrom",
-        "messages.groupChat.visibleReplies",
-        "messages.groupChat.unmentionedInbound",
         "channels.whatsapp.mentionPatterns",
         "channels.whatsapp.contextVisibility",
         "channels.whatsapp.debounceMs",

@@ -196,3 +196,22 @@ def test_prices_are_those_of_the_agents_model():
 def test_the_bots_name_is_its_agents():
     loaded = load_config(TWO_AGENTS)
     assert (loaded.bot_name(), loaded.bot_name("Work"), load_config({}).bot_name()) == ("Nova", "Atlas", None)
+
+
+def test_room_events_come_with_always_mode_and_go_without_it():
+    loaded = load_config({"channels": {"telegram": {"groupPolicy": "open"}}})
+    assert json5.loads(loaded.snippet("2026.9", room_events=True)) == {
+        "messages": {"groupChat": {"unmentionedInbound": "room_event"}},
+        "channels": {"telegram": {"groups": {"*": {"requireMention": False}}}},
+    }
+    assert loaded.replace(room_events=False) == loaded
+    undone = loaded.replace(room_events=True).snippet("2026.9", room_events=False)
+    assert json5.loads(undone) == {"messages": {"groupChat": {"unmentionedInbound": "user_request"}}}
+
+
+def test_plain_answers_are_shown_again_where_a_release_hides_them():
+    loaded = load_config(config())
+    assert outcomes(play(["nova"], loaded, "2026.5.7", responder=lambda turn: "Yes")) == ["silent"]
+    shown = loaded.replace(show_replies=True)
+    assert outcomes(play(["nova"], shown, "2026.5.7", responder=lambda turn: "Yes")) == ["replied"]
+    assert json5.loads(loaded.snippet("2026.9", scope=scope(loaded), show_replies=True)) == {}

@@ -13,6 +13,7 @@ from harness.config.config import UnplayableError, known_channel
 from harness.config.finding import Finding, Severity
 from harness.config.origin import Origin
 from harness.config.places import place_of
+from harness.messages import DEFAULT_CHANNEL
 from harness.profiles import Profile, choose_profile
 from harness.wording import listed
 
@@ -49,16 +50,15 @@ def check_config(
         config = load_config(config)
     except UnplayableError as error:
         chosen = choose_profile(profile, error.origin.written_by)
-        return _table(
-            validity.of_unplayable(
-                error, Config({"meta": {"lastTouchedVersion": error.origin.written_by}}).release(profile)
-            ),
-            error.origin,
-            chosen,
-        )
+        return _table(validity.of_unplayable(error, chosen.release), error.origin, chosen)
     chosen = config.profile(profile)
     seats = list(_seats(config, chosen, channel and known_channel(channel), own_number))
-    found = [*validity.findings(config, config.release(profile), channel), *_lacking_channel(config, channel)]
+    platforms = [traps for traps, is_played in seats if is_played]
+    found = [
+        *validity.of_release(platforms or [traps_of(Settings(config, chosen, channel or DEFAULT_CHANNEL))]),
+        *validity.findings(config, chosen.release, channel),
+        *_lacking_channel(config, channel),
+    ]
     refused = [finding.key for finding in found]
     for traps, is_played in seats:
         is_needed = channel is not None or not any(other.served for other, _ in seats)
@@ -70,7 +70,7 @@ def check_config(
             *traps.findings(),
         ]
         found += own if is_played else [finding._replace(severity="warning") for finding in own]
-    of_bindings = bindings.findings([traps for traps, is_played in seats if is_played], config, chosen)
+    of_bindings = bindings.findings(platforms, config, chosen)
     found += [finding for finding in of_bindings if finding.key not in refused]
     return _table(found, config.origin, chosen)
 

@@ -1,7 +1,8 @@
 """Findings about the file itself: what the release refuses, and what a replay leaves out."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
+from harness.channels.traps import Traps
 from harness.config import Config
 from harness.config.config import UnplayableError
 from harness.config.finding import Finding
@@ -9,12 +10,21 @@ from harness.config.places import is_within
 from harness.config.validation.judging import refusals
 
 
+def of_release(platforms: Iterable[Traps]) -> Iterator[Finding]:
+    fix = (
+        "If the gateway runs another release, name it with profile= or --profile. "
+        "`openclaw config validate` gives its own verdict on the keys."
+    )
+    for traps in platforms:
+        if warning := traps.channel.release_warning:
+            yield Finding("warning", "meta.lastTouchedVersion", warning, fix)
+
+
 def findings(config: Config, release: str | None, channel: str | None) -> Iterator[Finding]:
     refused = list(refusals(config.origin.verdicts, release))
     yield from refused
     for notice in config.notices:
-        is_said = any(is_within(notice.key, finding.key) for finding in refused)
-        if not is_said and (channel is None or notice.channel in (None, channel)):
+        if notice.is_news(channel, refused):
             yield Finding("warning", notice.key, f"{notice.key} {notice.problem}", notice.fix)
 
 

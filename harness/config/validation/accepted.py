@@ -6,12 +6,13 @@ and `names` that of their names.
 """
 
 import json
-import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
+
+from harness.profiles import version_of
 
 Shape = dict[str, Any]
 FOLDER = Path(__file__).with_name("releases")
@@ -47,16 +48,10 @@ class Accepted:
                     yield from self._keys(kind, f"{above}{name}.")
 
 
-def release_order(version: str | None) -> tuple[int, ...]:
-    """The year, month and number of a release, without a suffix such as "-beta.2"; empty if it has none."""
-    found = re.match(r"v?(\d{4})\.(\d{1,2})(?:\.(\d{1,6}))?", (version or "").strip())
-    return tuple(int(part or 0) for part in found.groups()) if found else ()
-
-
 @cache
 def described() -> dict[str, Accepted]:
     """The releases that have a description, oldest first."""
-    files = sorted(FOLDER.glob("*.json"), key=lambda file: release_order(file.stem))
+    files = sorted(FOLDER.glob("*.json"), key=lambda file: version_of(file.stem))
     return {file.stem: Accepted(file.stem, **json.loads(file.read_text("utf-8"))) for file in files}
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from harness.config.finding import Finding
 from harness.config.places import key_of
 from harness.config.validation import Verdicts
-from harness.config.validation.accepted import release_order
+from harness.profiles import version_of
 
 
 def refusals(verdicts: Verdicts, release: str | None) -> Iterator[Finding]:
@@ -15,14 +15,14 @@ def refusals(verdicts: Verdicts, release: str | None) -> Iterator[Finding]:
     sure to refuse what they all do, unless that is a key which a release between them may have had. Nothing
     is sure before the first described release or after the last.
     """
-    wanted = release_order(release)
-    before = [known for known in verdicts if release_order(known) <= wanted][-1:]
-    after = [known for known in verdicts if release_order(known) >= wanted][:1]
+    wanted = version_of(release) if release else ()
+    before = [known for known in verdicts if version_of(known) <= wanted][-1:]
+    after = [known for known in verdicts if version_of(known) >= wanted][:1]
     judges = list(dict.fromkeys(before + after)) if wanted else list(verdicts)
     if not judges:
         return
     is_described, is_enclosed = bool(before) and before == after, bool(before and after) or not wanted
-    nearest = next((judge for judge in judges if release_order(judge)[:2] == wanted[:2]), judges[-1])
+    nearest = next((judge for judge in judges if version_of(judge)[:2] == wanted[:2]), judges[-1])
     refused = [{rejection.path for rejection in verdicts[judge]} for judge in judges]
     for rejection in verdicts[nearest]:
         key = key_of(rejection.path)
