@@ -118,6 +118,26 @@ def not_modelled(whole: dict[str, Any], kept: dict[str, Any]) -> Iterator[Notice
     for path, scope in find(whole, "session.dmScope", str):
         if scope not in _MODELLED_DM_SCOPES:
             yield _notice(whole, path, "which direct chats share a session")
+    yield from _unlisted_plugins(whole, kept)
+    yield from _roles(whole, holders)
+
+
+def _roles(whole: dict[str, Any], blocks: Iterable[str]) -> Iterator[Notice]:
+    entries = [f"{block}.{entry}" for block in blocks for entry in ("guilds.*", "guilds.*.channels.*")]
+    for holder in (*entries, "bindings.*.match"):
+        played = "Everyone is taken to have one." if holder in entries else "The binding is taken not to match."
+        for path, _ in filter(lambda found: found[1], find(whole, f"{holder}.roles", list)):
+            problem = f"is not modelled, since no chat shows who has a role. {played}"
+            fix = "For exact results, replay a copy of the config that names users or channels instead."
+            yield Notice(key_of(path), problem, fix, channel_at(whole, path))
+
+
+def _unlisted_plugins(whole: dict[str, Any], kept: dict[str, Any]) -> Iterator[Notice]:
+    allowed = {name.strip().lower() for _, name in find(whole, "plugins.allow.*", str)}
+    for (_, channel), _ in find(kept, "channels.*") if allowed else ():
+        if channel not in allowed:
+            problem = f'is not modelled. It lacks "{channel}", which can keep that channel from running.'
+            yield Notice("plugins.allow", problem, f'Add "{channel}" to it.', str(channel))
 
 
 def channel_at(whole: dict[str, Any], path: KeyPath) -> str | None:

@@ -9,6 +9,9 @@ from harness.config.places import key_of
 from harness.config.validation.accepted import Accepted, described
 from harness.config.validation.rejection import Rejection, either
 from harness.config.validation.shapes import Misfit
+from harness.profiles import version_of
+
+_FIRST_TO_MIGRATE_AT_START = (2026, 8)
 
 
 def rejection(misfit: Misfit, accepted: Accepted) -> Rejection:
@@ -21,7 +24,9 @@ def rejection(misfit: Misfit, accepted: Accepted) -> Rejection:
         return _unknown_key(misfit, accepted)
     if misfit.value is None:
         return Rejection(path, "is null", f"Remove it to get the default, or make it {wanted}.")
-    migration = _migration([accepted.retired.get(f"{misfit.pattern}={as_typed(misfit.value)}")])
+    if path[0] == "channels" and path[-1] == "mentionPatterns":
+        return Rejection(path, "takes no patterns", f"Move them to {meant_for(path)}.")
+    migration = _migration([accepted.retired.get(f"{misfit.pattern}={as_typed(misfit.value)}")], accepted)
     return Rejection(path, f"should be {wanted}", migration or f"Make it {wanted}, or remove it.")
 
 
@@ -30,7 +35,7 @@ def _unknown_key(misfit: Misfit, accepted: Accepted) -> Rejection:
     place = meant_for(path)
     advice = f"Remove it, and use {place}." if place else None
     if fates := list(_fates(misfit.value, misfit.pattern, accepted)):
-        fix = _migration(fates) or advice or "Remove it, unless `openclaw doctor --fix` can migrate it."
+        fix = _migration(fates, accepted) or advice or "Remove it, unless `openclaw doctor --fix` can migrate it."
         return Rejection(path, "is a key that it has retired", fix)
     having = [release for release, other in described().items() if misfit.pattern in other.keys]
     if having:
@@ -54,12 +59,15 @@ def _fates(value: Any, pattern: str, accepted: Accepted) -> Iterator[list[str] |
         yield accepted.retired[pattern]
 
 
-def _migration(fates: list[list[str] | None]) -> str | None:
+def _migration(fates: list[list[str] | None], accepted: Accepted) -> str | None:
     if None in fates:
         return None
     targets = dict.fromkeys(key for fate in fates for key in fate or ())
     effect = f"replaces it with {' and '.join(targets)}" if targets else "removes it"
-    return f"Run `openclaw doctor --fix`, whose migration {effect}."
+    fix = f"Run `openclaw doctor --fix`, whose migration {effect}."
+    if version_of(accepted.release) < _FIRST_TO_MIGRATE_AT_START:
+        return fix
+    return f"{fix} The gateway also migrates it as it starts, if the file has no $include and no other error."
 
 
 def _homes(name: str, pattern: str, accepted: Accepted) -> list[str]:
