@@ -7,6 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from harness.audits import fitting, tables
+from harness.audits.caveats import audit_caveats
 from harness.audits.chats import StoredChats
 from harness.audits.hindsight import hindsight_table, named_candidates
 from harness.audits.origin import Origin
@@ -15,11 +16,13 @@ from harness.audits.replaying import Prediction, Replays
 from harness.audits.stored import StoredTurn
 from harness.chats.dataset import Dataset
 from harness.config import Config, ConfigSource
+from harness.errors import HarnessError
 from harness.files import StrPath
 from harness.memory import collector_paused
 from harness.pipeline.costs import CostModel
 from harness.runs.prices import Prices, check_prices
-from harness.wording import counted
+from harness.runs.result import Caveat
+from harness.wording import counted, kind_of
 
 
 def audit(
@@ -70,31 +73,29 @@ class Audit:
     """
 
     def __init__(self, stored: list[StoredTurn], origin: Origin, given_prices: Prices | None) -> None:
-        self.origin = origin
-        self.given_prices = given_prices
         self.folder: Path = origin.folder
         self.config: Config | None = origin.config
         self.profile: str = origin.profile.name
         self.turns: pd.DataFrame = tables.turns_table(stored, origin.profile_of, given_prices)
-        self.chats = StoredChats(stored, self.turns, origin.bot_name)
-        self.groups: pd.DataFrame = tables.groups_table(self.turns, self.chats.subjects)
-        self.replays = Replays(self.chats, origin)
-        self._stored = stored
+        self._chats = StoredChats(stored, self.turns, origin.bot_name)
+        self.groups: pd.DataFrame = tables.groups_table(self.turns, self._chats.subjects)
+        self._stored, self._given_prices = stored, given_prices
+        self._replays = Replays(self._chats, origin)
 
     @property
     def warnings(self) -> list[str]:
         """What couldn't be read or isn't known, in sentences."""
-        return self.caveats(with_names=True)
+        return list(map(str, caveats_of(self)))
 
     @cached_property
     def prices(self) -> Prices | None:
         """What a million tokens cost on average. If the store has no costs, the prices given, or None."""
-        return fitting.fitted_prices(self._stored) or self.given_prices
+        return fitting.fitted_prices(self._stored) or self._given_prices
 
     @cached_property
     def prediction(self) -> Prediction:
         """Which stored turns the harness predicts, with a config that may have changed since."""
-        return self.replays.prediction(self.turns)
+        return self._replays.prediction(self.turns)
 
     def days(self, chat: str | None = None) -> pd.DataFrame:
         """Add up the turns day by day, in UTC.
@@ -124,7 +125,7 @@ class Audit:
             >>> audit("sample").dataset("Family (NO NAN) 🎂").messages["reply"].mode()[0]
             'NO_REPLY'
         """
-        return self.chats.dataset(self.chats.find(chat))
+        return self._chats.dataset(self._chats.find(chat))
 
     def hindsight(
         self, chat: str | None = None, patterns: Mapping[str, Sequence[str]] | Sequence[str] = ()
@@ -143,8 +144,8 @@ class Audit:
             >>> audit("sample").hindsight("Family (NO NAN) 🎂", ["nov[ai]"])["replies_lost"].tolist()
             [21, 12]
         """
-        chat = self.chats.find(chat)
-        unheard = {name: self.replays.unheard(chat, one) for name, one in named_candidates(patterns).items()}
+        chat = self._chats.find(chat)
+        unheard = {name: self._replays.unheard(chat, one) for name, one in named_candidates(patterns).items()}
         return hindsight_table(self._turns_in(chat), unheard)
 
     def lost_replies(self, chat: str | None = None, patterns: Sequence[str] | None = None) -> pd.DataFrame:
@@ -161,7 +162,7 @@ class Audit:
             >>> set(audit("sample").lost_replies("Family (NO NAN) 🎂")["outcome"])
             {'replied'}
         """
-        unheard = self.turns.iloc[self.replays.unheard(self.chats.find(chat), patterns)]
+        unheard = self.turns.iloc[self._replays.unheard(self._chats.find(chat), patterns)]
         return unheard[unheard["outcome"] == "replied"]
 
     def cost_model(self, chat: str | None = None) -> CostModel:
@@ -177,23 +178,29 @@ class Audit:
             >>> audit("sample").cost_model().cache_minutes
             5
         """
-        chats = list(self.groups.index) if chat is None else [self.chats.find(chat)]
+        chats = list(self.groups.index) if chat is None else [self._chats.find(chat)]
         turns = {row: self._stored[row] for row in self.turns.index[self.turns["chat"].isin(chats)]}
-        return fitting.fitted_cost_model(turns, lambda model: self.replays.estimated_tokens(chats, model))
-
-    def caveats(self, *, with_names: bool) -> list[str]:
-        """`warnings`, with or without the names of files."""
-        unpriced = sum(turn.lacks_cost for turn in self._stored)
-        uncounted = sum(turn.lacks_tokens for turn in self._stored)
-        return self.origin.caveats(
-            len(self.turns), unpriced, uncounted, self.given_prices, with_names=with_names
-        )
+        return fitting.fitted_cost_model(turns, lambda model: self._replays.estimated_tokens(chats, model))
 
     def _turns_in(self, chat: str) -> pd.DataFrame:
-        return self.turns[self.turns["chat"] == self.chats.find(chat)]
+        return self.turns[self.turns["chat"] == self._chats.find(chat)]
 
     def __repr__(self) -> str:
         warnings = f", {counted(len(self.warnings), 'warning')}" if self.warnings else ""
         return (
             f"<Audit: {counted(len(self.turns), 'turn')} in {counted(len(self.groups), 'group')}{warnings}>"
         )
+
+
+def check_audit(value: object, taker: str) -> None:
+    if not isinstance(value, Audit):
+        raise HarnessError(f"{taker} takes what harness.audit() gives, not {kind_of(value)}.")
+
+
+def replays_of(audit: Audit) -> Replays:
+    """What the views need beyond an audit's public side."""
+    return audit._replays
+
+
+def caveats_of(audit: Audit) -> list[Caveat]:
+    return audit_caveats(audit._replays.origin, audit._stored, has_prices=audit._given_prices is not None)

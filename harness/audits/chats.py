@@ -69,7 +69,7 @@ class StoredChats:
         """For each group, what follows the @ when people mention its bot."""
         by_bot = defaultdict(list)
         for chat, turns in self.asked.items():
-            agent = turns[0].place.session_key.split(":")[1] if turns else None
+            agent = turns[0].place.agent if turns else None
             by_bot[agent, self.channels[chat]].append(chat)
         handles: dict[str, str | None] = {}
         for chats in by_bot.values():

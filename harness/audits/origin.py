@@ -12,8 +12,6 @@ from harness.config.home import gateway_config, state_folder
 from harness.errors import HarnessError
 from harness.files import StrPath, user_path
 from harness.profiles import Profile, choose_profile
-from harness.runs.prices import Prices
-from harness.wording import counted
 
 SAMPLE = "sample"
 
@@ -65,41 +63,6 @@ class Origin:
 
     def profile_of(self, turn: StoredTurn) -> Profile:
         return self.profiles[turn.prompt.form] if turn.prompt.cause == "message" else self.profile
-
-    def caveats(
-        self, turns: int, unpriced: int, uncounted: int, prices: Prices | None, *, with_names: bool
-    ) -> list[str]:
-        """Given how many turns there are, and how many of them lack a cost or a count of tokens."""
-        found = self.store.gaps.sentences(with_names=with_names)
-        if self.is_sample:
-            found.append(
-                "This is the bundled sample: an invented week, with simulated answers and token counts."
-            )
-        if unpriced:
-            remedy = (
-                "Their cost is worked out from your prices."
-                if prices
-                else (
-                    "Their cost is unknown. Give prices= or --input-price and "
-                    "--output-price; for a free model, give 0."
-                )
-            )
-            found.append(f"The store has no prices for {unpriced:,} of {counted(turns, 'turn')}. {remedy}")
-        if uncounted:
-            found.append(
-                "The model server gave no count of tokens in "
-                f"{counted(uncounted, 'turn')}, so totals lack them."
-            )
-        if self.config_problem:
-            detail = f" {self.config_problem}" if with_names else ""
-            found.append(f"The config can't be read, so nothing is replayed.{detail}")
-        if self.is_release_guessed and turns:
-            found.append(
-                "Nothing names the gateway's release. From the form of its store, "
-                f"profile {self.profile.name} is "
-                "used to tell silence from a reply. If that is wrong, give profile= or --profile."
-            )
-        return found
 
 
 def sample_folder() -> Path:

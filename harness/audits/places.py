@@ -37,6 +37,10 @@ class Place:
     account: str | None = None
     activation: Activation | None = None  # as `/activation` last set it
 
+    @property
+    def agent(self) -> str:
+        return self.session_key.removeprefix("agent:").partition(":")[0]
+
 
 class Places:
     """What is known of one agent's sessions. `keys` has the key of each session, by its id."""
@@ -105,6 +109,8 @@ class Places:
             chat = written
         if channel == "discord" and (parent := self._parent(entry)) and parent != chat:
             chat, thread = parent, chat  # a thread has an id like any channel's
+        elif channel == "discord" and text_in(entry, "delivery", "context", "threadId") == chat:
+            thread = chat  # nothing names its channel, so it stands for itself
         mode = text_in(entry, "groupActivation")
         return Place(
             session_key,

@@ -48,7 +48,7 @@ class Prediction:
 
 @dataclass(frozen=True)
 class _Part:
-    """The turns of a group that share an account and what `/activation` last set."""
+    """The turns of a group that share an agent, an account and what `/activation` last set."""
 
     turn_at: dict[int, Asked]
     activation: Activation | None
@@ -60,13 +60,13 @@ class Replays:
     """Plays each group once, when it is first asked about."""
 
     def __init__(self, chats: StoredChats, origin: Origin) -> None:
-        self._chats = chats
-        self._origin = origin
+        self.chats = chats
+        self.origin = origin
         self._played: dict[str, list[_Part] | HarnessError] = {}
 
     def prediction(self, turns: pd.DataFrame) -> Prediction:
         outcomes = turns["outcome"].tolist()
-        parts = [part for chat in self._chats.groups for part in self._parts_if_any(chat)]
+        parts = [part for chat in self.chats.groups for part in self._parts_if_any(chat)]
         rows = [row for part in parts for row in _differences(part, outcomes)]
         types = {name: "datetime64[us, UTC]" if name == "time" else TEXT for name in _DIFFERENCES}
         differences = pd.DataFrame(rows, columns=_DIFFERENCES).astype(types)
@@ -79,7 +79,7 @@ class Replays:
         )
 
     def results(self) -> list[Result]:
-        return [part.result for chat in self._chats.groups for part in self._parts_if_any(chat)]
+        return [part.result for chat in self.chats.groups for part in self._parts_if_any(chat)]
 
     def mode(self, chat: str) -> Mode | None:
         """By the config and `/activation` as they stand now. The topics of one group can differ."""
@@ -104,7 +104,7 @@ class Replays:
         for part in (part for chat in chats for part in self._parts_if_any(chat)):
             first = part.replayer
             replayer = Replayer(
-                first.dataset, first.config, first.profile.name, cost_model=model, progress=False
+                first.dataset, first.config, first.profile, cost_model=model, progress=False
             )
             # Where every stored message was a turn, each is made one, whatever the config says today.
             activation = "always" if len(part.turn_at) == len(first.dataset) else part.activation
@@ -129,18 +129,22 @@ class Replays:
         return played
 
     def _play(self, chat: str) -> Iterator[_Part]:
-        config, channel = self._origin.config, self._chats.channels[chat]
+        config, channel = self.origin.config, self.chats.channels[chat]
         if config is None:
             raise HarnessError("There is no config to replay with. Give config= or --config.")
         if channel not in CHANNELS:
             raise HarnessError(f"The channel {channel} is not modelled.")
         together = defaultdict(list)
-        for each in self._chats.asked[chat]:
-            together[each.place.account, each.place.activation].append(each)
-        for (account, activation), turns in together.items():
-            dataset, seqs = self._chats.numbered_dataset(chat, turns)
+        for each in self.chats.asked[chat]:
+            if each.place.thread == chat:
+                raise HarnessError("The store doesn't say which channel a thread belongs to.")
+            together[each.place.agent, each.place.account, each.place.activation].append(each)
+        for (_, account, activation), turns in together.items():
+            dataset, seqs = self.chats.numbered_dataset(chat, turns)
             played = config if account in (None, "default") else load_config(config, account=account)
-            replayer = Replayer(dataset, played, self._origin.profile.name, progress=False)
+            if any(each.turn.prompt.is_unsigned for each in turns):
+                played = played.replace(group_policy="open", channel=channel)
+            replayer = Replayer(dataset, played, self.origin.profile, progress=False)
             result = replayer.play(RecordedResponder(), activation=activation)
             yield _Part(dict(zip(seqs, turns, strict=True)), activation, replayer, result)
 

@@ -1,13 +1,14 @@
 """What is read from a store: plain data, from which every table and finding is made."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal, NamedTuple
 
 from harness.audits.places import Place, Places
 from harness.messages import Quote
+from harness.runs.result import Caveat
 from harness.wording import counted, listed, shortened
 
 Cause = Literal["message", "command", "gateway"]  # the gateway's own are heartbeats, reminders and the like
@@ -53,6 +54,10 @@ class Prompt:
     place: Place | None = None  # if the message itself says
     is_direct: bool = False
 
+    @property
+    def is_unsigned(self) -> bool:
+        return self.cause == "message" and self.sender is None
+
 
 @dataclass(slots=True)
 class StoredTurn:
@@ -97,11 +102,9 @@ class Gaps:
         if len(examples) <= _MOST_EXAMPLES and (example := shortened(example, 160)) not in examples:
             examples.append(example)
 
-    def sentences(self, *, with_names: bool = True) -> list[str]:
-        """A file's name can hold a group's id, so a report for sharing goes without them."""
-        sentences = list(dict.fromkeys(self.notes))
+    def caveats(self) -> Iterator[Caveat]:
+        yield from (Caveat.plain("release", note) for note in dict.fromkeys(self.notes))
         for (noun, problem), count in self.counts.items():
-            examples = self.examples[noun, problem]
-            named = listed([*examples[:_MOST_EXAMPLES], *["others"][: len(examples) > _MOST_EXAMPLES]])
-            sentences.append(f"{counted(count, noun)} {problem}{f': {named}' if with_names else ''}.")
-        return sentences
+            examples, sentence = self.examples[noun, problem], f"{counted(count, noun)} {problem}"
+            named = examples if len(examples) <= _MOST_EXAMPLES else [*examples[:-1], "others"]
+            yield Caveat("import", f"{sentence}: {listed(named)}.", f"{sentence}.")  # a name can hold an id

@@ -39,12 +39,12 @@ def audit(
     from harness.views.auditing.replayed import Replayed
 
     audited = audit(folder, since, until, prices=prices.build(), config=config, profile=profile)
-    findings = Findings(audited, shows_text=not no_text, patterns=pattern or ())
-    replayed = Replayed(findings)
+    findings = Findings(audited, shows_text=not no_text)
+    replayed = Replayed(findings, pattern or ())
     if out is not None:
-        from harness.views.auditing.report import outside, write_findings
+        from harness.views.auditing.report import write_findings
 
-        write_findings(findings, replayed, outside(audited.folder, out))
+        write_findings(findings, replayed, out)
     for caveat in findings.caveats():
         say(f"Note: {caveat}")
     say("\n".join(findings.overall()))
@@ -54,7 +54,7 @@ def audit(
     say("")
     show_table(table.titles, [list(map(str, row)) for row in table.rows])
     for chat in findings.first_groups:
-        _section(findings.names[chat], [*findings.of_group(chat), *replayed.of_group(chat)])
+        _section(findings.title(chat), [*findings.of_group(chat), *replayed.of_group(chat)])
     _section("A check of the harness", list(replayed.check()))
     say(f"\nWrote {out}." if out else "\nFor plots and examples, add --out audit.html.")
 

@@ -1,18 +1,19 @@
-"""What an audit shows, in sentences. The terminal, the report and the widget all use these."""
+"""What was measured, in sentences. The terminal, the report and the widget all use these."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import Any
 
 import pandas as pd
 
-from harness.audits.audit import Audit
+from harness.audits.audit import Audit, caveats_of, replays_of
 from harness.audits.tables import DAYS_IN_A_MONTH
 from harness.runs.figure import Figure
 from harness.views.blocks import Table
-from harness.wording import counted, shortened
+from harness.wording import counted, listed, shortened
 
-MOST_GROUPS = 12  # that get findings of their own
+_MOST_GROUPS = 12  # that get findings of their own
+_FEWEST_DAYS = 7  # for a pace that deserves no warning
 
 Row = Mapping[Any, Any]
 
@@ -26,12 +27,11 @@ def share(value: float) -> str:
 
 
 class Findings:
-    def __init__(self, audit: Audit, *, shows_text: bool = True, patterns: Sequence[str] = ()) -> None:
+    def __init__(self, audit: Audit, *, shows_text: bool = True) -> None:
         self.audit = audit
         self.shows_text = shows_text
-        self.patterns = patterns
         self.groups: dict[Any, Row] = dict(audit.groups.to_dict("index"))
-        self.first_groups: list[str] = list(self.groups)[:MOST_GROUPS]
+        self.first_groups: list[str] = list(self.groups)[:_MOST_GROUPS]
 
     @cached_property
     def names(self) -> dict[str, str]:
@@ -39,153 +39,127 @@ class Findings:
         if not self.shows_text:
             return {chat: f"Group {place}" for place, chat in enumerate(self.groups, 1)}
         subjects = self.audit.groups["subject"].dropna().map(lambda subject: shortened(subject, 40))
-        named = subjects.where(~subjects.duplicated(keep=False), subjects + " (" + subjects.index + ")")
+        repeated = set(subjects[subjects.duplicated()])
+        named = {chat: f"{name} ({chat})" if name in repeated else name for chat, name in subjects.items()}
         return {chat: named.get(chat, chat) for chat in self.groups}
 
     def money(self, amount: float) -> str:
-        prices = self.audit.prices or self.audit.given_prices
-        return prices.money(amount).number if prices else "unknown" if pd.isna(amount) else f"{amount:,.2f}"
+        prices = self.audit.prices
+        return prices.money(amount).number if prices else number(amount)
 
     def caveats(self) -> list[str]:
-        return self.audit.caveats(with_names=self.shows_text)
+        return [each.text if self.shows_text else each.without_text for each in caveats_of(self.audit)]
 
-    def overall(self) -> list[str]:
+    def overall(self) -> Iterator[str]:
         turns, days = self.audit.turns, self.audit.days()
         if turns.empty:
-            stored = self.audit.origin.store.turns
-            if not stored:
-                return ["The store holds no turn in a group. Direct chats are left out."]
-            return [
-                "No turn falls in that period. The store's run from "
-                f"{_dates(stored[0].time, stored[-1].time)}."
-            ]
+            yield self._why_empty()
+            return
         total = days.sum(min_count=1)
-        found = [
-            f"From {_dates(days.index[0], days.index[-1])}, the bot had {counted(len(turns), 'turn')} in "
-            f"{counted(len(self.groups), 'group')}: {_outcomes(total)}."
-        ]
+        yield (
+            f"{_period(days.index[0], days.index[-1]).capitalize()}, the bot had {counted(len(turns), 'turn')} "
+            f"in {counted(len(self.groups), 'group')}: {_outcomes(total)}."
+        )
         if total["cost"] > 0:
-            found.append(
-                f"They cost {self.money(total['cost'])}, which is {self._pace(total['cost'] / len(days))}. "
-                f"{share(total['silence_cost'] / total['cost'])} of the money bought silence."
+            yield f"They cost {self._spent(total, len(days))}"
+        if len(days) < _FEWEST_DAYS:
+            yield (
+                f"That is only {counted(len(days), 'day')}, with part of a day counted as a whole one, "
+                "so the figures for a day and a month are rough."
             )
-        if len(days) < 7:
-            found.append(
-                f"That is only {counted(len(days), 'day')}, with part of a day "
-                "counted as a whole one, so the "
-                "figures for a day and a month are rough."
-            )
-        return found
+        if len(self.groups) > _MOST_GROUPS:
+            yield f"The table has every group, and the {_MOST_GROUPS} dearest have findings of their own."
 
     def table(self) -> Table:
-        titles = ["Group", "Channel", "Turns a day", "Replies a day", "Silences a day", "Leaks"]
-        titles += ["Input tokens a day", "Cost a month", "Spent on silence"]
+        daily = ("turns", "replies", "silences")
+        titles = ["Group", *(f"{name.title()} a day" for name in daily), "Cost a month", "On silence"]
         rows = [
             [
                 self.names[chat],
-                row["channel"],
-                *(
-                    number(row[name])
-                    for name in ("turns_per_day", "replies_per_day", "silences_per_day", "leaks")
-                ),
-                number(row["input_tokens_per_day"]),
+                *(number(row[f"{name}_per_day"]) for name in daily),
                 self.money(row["cost_per_month"]),
                 share(row["silence_share"]) if row["cost"] != 0 else "",
             ]
             for chat, row in self.groups.items()
         ]
-        return Table(titles, rows, text_columns=2)
+        return Table(titles, rows)
 
-    def of_group(self, chat: str) -> list[str]:
+    def title(self, chat: str) -> str:
+        return f"{self.names[chat]}, on {self.groups[chat]['channel']}"
+
+    def of_group(self, chat: str) -> Iterator[str]:
         row = self.groups[chat]
-        turns, replies, silences = (
-            Figure.count(row[f"{name}_per_day"]) for name in ("turns", "replies", "silences")
-        )
-        found = [
-            f"{counted(row['turns'], 'turn')} in {counted(row['days'], 'day')}: "
-            f"{_outcomes(row)}. An average day has "
-            f"{turns.of('turn')}, {replies.of('reply', 'replies')} and {silences.of('silence')}."
-        ]
-        if row["worst_hour_posts"]:
-            found.append(
-                f"Its worst hour began on {row['worst_hour']:%d %b at %H:%M} UTC, with "
-                f"{counted(row['worst_hour_posts'], 'reply', 'replies')}."
-            )
-        return [*found, *self._spending(row), *self._faults(chat, row)]
-
-    def _spending(self, row: Row) -> Iterator[str]:
+        yield f"{counted(row['turns'], 'turn')} in {counted(row['days'], 'day')}: {_outcomes(row)}."
+        if posts := row["worst_hour_posts"]:
+            began = f"{row['worst_hour']:%Y-%m-%d at %H:%M} UTC"
+            yield f"The worst hour had {counted(posts, 'post')} by the bot, and began on {began}."
         if row["input_tokens_per_day"] > 0:
-            yield (
-                f"The model read {number(row['input_tokens_per_day'])} tokens a day "
-                f"({share(row['cached_tokens'] / row['input_tokens'])} from its cache) and wrote "
-                f"{number(row['output_tokens_per_day'])}, as its server counted "
-                "them. In a month it would read "
-                f"{Figure.estimate(row['input_tokens_per_month'])} and write "
-                f"{Figure.estimate(row['output_tokens_per_month'])}."
-            )
+            yield _tokens(row)
         if row["cost"] > 0:
-            known = f", besides {counted(row['unpriced_turns'], 'turn')} of unknown cost" * bool(
-                row["unpriced_turns"]
-            )
-            yield (
-                f"It cost {self.money(row['cost'])}{known}, which is {self._pace(row['cost_per_day'])}. "
-                f"Silence took {self.money(row['silence_cost'])} of that ({share(row['silence_share'])})."
-            )
-
-    def _faults(self, chat: str, row: Row) -> Iterator[str]:
+            yield f"It cost {self._spent(row, row['days'])}"
         turns = self.audit.turns[self.audit.turns["chat"] == chat]
-        if row["leaks"]:
-            yield (
-                f"{counted(row['leaks'], 'answer')} held the silent token beside other text, and went to the "
-                f"group{self._example(turns['output'][turns['leak']])}"
-            )
-        if row["announced_silences"]:
-            yield (
-                f"{counted(row['announced_silences'], 'reply', 'replies')} only announced silence"
-                f"{self._example(turns['reply'][turns['announces_silence']])}"
-            )
-        if row["failed_calls"]:
+        yield from self._noise(row, turns)
+        yield from self._waste(row, turns)
+
+    def _why_empty(self) -> str:
+        if stored := replays_of(self.audit).origin.store.turns:
+            return f"No turn falls in that period. The store has turns {_period(stored[0].time, stored[-1].time)}."
+        return "The store holds no turn in a group. Direct chats are left out."
+
+    def _spent(self, row: Any, days: int) -> str:
+        cost, unpriced = row["cost"], int(row["unpriced_turns"])
+        besides = f", besides {counted(unpriced, 'turn')} of unknown cost" if unpriced else ""
+        return (
+            f"{self.money(cost)}{besides}: {self.money(cost / days)} a day, or "
+            f"{self.money(cost / days * DAYS_IN_A_MONTH)} a month. "
+            f"{share(row['silence_cost'] / cost)} of the money bought silence."
+        )
+
+    def _noise(self, row: Row, turns: pd.DataFrame) -> Iterator[str]:
+        if leaks := row["leaks"]:
+            example = self._example(turns["output"][turns["leak"]])
+            yield f"{counted(leaks, 'answer')} had text beside the silent token, so the text was posted{example}"
+        if announced := row["announced_silences"]:
+            example = self._example(turns["reply"][turns["announces_silence"]])
+            yield f"{counted(announced, 'reply', 'replies')} only announced silence{example}"
+
+    def _waste(self, row: Row, turns: pd.DataFrame) -> Iterator[str]:
+        if failed := row["failed_calls"]:
             calls = counted(row["model_calls"], "model call")
-            yield f"{row['failed_calls']:,} of {calls} failed{self._example(turns['error'].dropna())}"
-        if row["repeated_calls"]:
-            yield (
-                f"The gateway asked again {counted(row['repeated_calls'], 'time')}, "
-                "after a silence or a failure."
-            )
-        if insisted := int(
-            ((turns["outcome"] == "silent") & (turns["repeated_calls"] > turns["failed_calls"])).sum()
-        ):
+            yield f"{failed:,} of {calls} failed{self._example(turns['error'].dropna())}"
+        if repeated := row["repeated_calls"]:
+            yield f"The gateway repeated {counted(repeated, 'call')}, after a silence or a failure."
+        is_silent = turns["outcome"] == "silent"
+        if refused := int((is_silent & (turns["repeated_calls"] > turns["failed_calls"])).sum()):
             remedy = ' For messages that are no ping, agents.defaults.silentReply.group: "allow" stops both.'
             yield (
-                f"In {counted(insisted, 'turn')} the model stayed silent when asked "
-                "again. The gateway then posts a "
-                "notice that no answer came, which isn't counted as a reply."
-            ) + remedy * (insisted > row["turns"] / 2)
+                f"In {counted(refused, 'turn')} the model stayed silent when asked again. The gateway may then "
+                f"post a notice, which the store lacks.{remedy if refused > row['turns'] / 2 else ''}"
+            )
         if own := int((turns["cause"] == "gateway").sum()):
             yield f"The gateway began {own:,} of the turns itself, as for a heartbeat or a reminder."
-        if row["compactions"]:
-            yield (
-                f"The session was compacted {counted(row['compactions'], 'time')}. "
-                "The store doesn't say what "
-                "that cost, so the figures leave it out."
-            )
+        if compactions := row["compactions"]:
+            yield f"The figures lack the cost of {counted(compactions, 'compaction')}, which isn't stored."
 
     def _example(self, texts: "pd.Series[str]") -> str:
-        return f", such as “{shortened(texts.mode().iloc[0], 70)}”." if self.shows_text else "."
+        """The commonest of these, to end a sentence with."""
+        return f": “{shortened(texts.mode().iloc[0], 70)}”" if self.shows_text else "."
 
-    def _pace(self, cost_per_day: float) -> str:
-        return (
-            f"{self.money(cost_per_day)} a day, or "
-            f"{self.money(cost_per_day * DAYS_IN_A_MONTH)} a month at that pace"
-        )
+
+def _tokens(row: Row) -> str:
+    read, written = (number(row[f"{kind}_tokens_per_day"]) for kind in ("input", "output"))
+    monthly = (Figure.estimate(row[f"{kind}_tokens_per_month"]).number for kind in ("input", "output"))
+    return (
+        f"As measured, the model read {read} tokens a day ({share(row['cached_tokens'] / row['input_tokens'])} "
+        f"from its cache) and wrote {written}. That makes {listed(monthly)} a month."
+    )
 
 
 def _outcomes(row: Any) -> str:
     parts = [counted(int(row["replies"]), "reply", "replies"), counted(int(row["silences"]), "silence")]
-    parts += [f"{int(row['no_answers']):,} with no answer"] * bool(row["no_answers"])
-    parts += [f"{int(row['commands']):,} caused by a command"] * bool(row["commands"])
-    return f"{', '.join(parts[:-1])} and {parts[-1]}"
+    rare = {"no_answers": "with no answer", "commands": "caused by a command"}
+    return listed(parts + [f"{int(row[name]):,} {words}" for name, words in rare.items() if row[name]])
 
 
-def _dates(first: Any, last: Any) -> str:
-    return f"{first:%Y-%m-%d} to {last:%Y-%m-%d}"
+def _period(first: Any, last: Any) -> str:
+    return f"on {first:%Y-%m-%d}" if first.date() == last.date() else f"from {first:%Y-%m-%d} to {last:%Y-%m-%d}"

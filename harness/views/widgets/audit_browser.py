@@ -6,12 +6,11 @@ from typing import Any
 import ipywidgets
 import pandas as pd
 
-from harness.audits.audit import Audit
-from harness.errors import HarnessError
+from harness.audits.audit import Audit, check_audit, replays_of
 from harness.views.auditing.findings import Findings, Row, number
-from harness.views.blocks import Block, Bubble, Bullets, Paragraph
+from harness.views.blocks import Block, Bubble, Paragraph
 from harness.views.widgets.panel import WIDE_LABEL, Display, Pager, Panel, row
-from harness.wording import counted, kind_of
+from harness.wording import counted
 
 _PAGE_SIZE = 10
 _LONGEST_TEXT = 2000
@@ -49,14 +48,13 @@ class AuditBrowser(Panel):
 
     def __init__(self, audit: Audit, chat: str | None = None) -> None:
         super().__init__()
-        if not isinstance(audit, Audit):
-            raise HarnessError(f"AuditBrowser takes what harness.audit() gives, not {kind_of(audit)}.")
+        check_audit(audit, "AuditBrowser")
         self._audit, self._findings = audit, Findings(audit)
         self._pager, self._summary, self._lines = Pager(_PAGE_SIZE, self._refresh), Display(), Display()
         groups = [(name, group) for group, name in self._findings.names.items()]
         self.group = ipywidgets.Dropdown(options=groups, description="Group", style=WIDE_LABEL)
         if chat is not None:
-            self.group.value = audit.chats.find(chat)
+            self.group.value = replays_of(audit).chats.find(chat)
         self.only = ipywidgets.Dropdown(options=[*_KINDS, _LOST], description="Show", style=WIDE_LABEL)
         self.only.layout.width = "17em"
         self.search = ipywidgets.Text(placeholder="Find text", continuous_update=False)
@@ -66,9 +64,8 @@ class AuditBrowser(Panel):
 
     def _draw(self) -> None:
         chat, turns = self.group.value, self._audit.turns
-        self._summary.show(
-            [Bullets(self._findings.overall() if chat is None else self._findings.of_group(chat)[:1])]
-        )
+        summary = self._findings.overall() if chat is None else self._findings.of_group(chat)
+        self._summary.show([Paragraph(next(summary))])
         turns = turns[turns["chat"] == chat]
         if self.only.value != _LOST:
             turns = turns[_KINDS[self.only.value](turns)]
