@@ -1,6 +1,6 @@
-"""Copy what an audit reads out of a recorded state folder, for the tests: `trim_state.py STATE TARGET`.
+"""Copy what an audit reads out of a recording, for the tests: `python scripts/trim_state.py RAW_DIR TARGET`.
 
-Credentials, the workspace, other tables, the gateway's own prompts and the recording's paths are left behind.
+Credentials, the workspace, other tables, the gateway's own prose and the recording's paths are left behind.
 """
 
 import json
@@ -16,24 +16,28 @@ import zstandard
 
 TABLES = (
     *("schema_meta", "session_nodes", "session_windows", "conversations", "session_conversations"),
-    *("transcript_events", "session_transcript_archives", "session_transcript_cold_archives"),
+    "transcript_events",
 )
-PROMPTS = ("skillsSnapshot", "systemPromptReport", "summary", "compactionCheckpoints")
+UNREAD = (
+    *("skillsSnapshot", "systemPromptReport", "summary", "compactionCheckpoints", "cwd"),
+    *("logging", "gateway", "models", "token", "botToken", "signingSecret", "cliPath"),  # in the config
+)
 HOME = re.compile(r"/tmp/tmp\.\w+")
 # The audit knows these by their first words.
-WORDING = re.compile(
-    r"(A new session was started via /new|\[media attached: [^\]]*\])(?s:.*?)(?=\n\S+ info \(|\Z)"
-)
+PROSE = re.compile(r"(A new session was started via /new|\[media attached: [^\]]*\])(?s:.*?)(?=\n\S+ info \(|\Z)")
 
 
-def trimmed(value: object, key: str = "") -> object:
-    if isinstance(value, dict):
-        return {name: trimmed(item, name) for name, item in value.items() if name not in PROMPTS}
+def trimmed(value: object) -> object:
     if isinstance(value, list):
-        return [trimmed(item) for item in value]
-    if key == "cwd":
-        return "/home/user/.openclaw/workspace"
-    return WORDING.sub(r"\1", HOME.sub("/home/user", value)) if isinstance(value, str) else value
+        return list(map(trimmed, value))
+    if not isinstance(value, dict):
+        return PROSE.sub(r"\1", HOME.sub("/home/user", value)) if isinstance(value, str) else value
+    if "traceSchema" in value:
+        release = value["data"].get("harness", {}).get("version")
+        return {"type": value["type"], "sessionKey": value["sessionKey"], "data": {"harness": {"version": release}}}
+    if value.get("role") == "toolResult":
+        value = value | {"content": [], "details": {"status": (value.get("details") or {}).get("status")}}
+    return {name: trimmed(item) for name, item in value.items() if name not in UNREAD}
 
 
 def trimmed_json(text: str | None) -> str | None:
@@ -55,32 +59,31 @@ def copy_database(source: Path, target: Path) -> None:
         present = {name for (name,) in database.execute("SELECT name FROM recorded.sqlite_master")}
         for table in filter(present.__contains__, TABLES):
             database.execute(f"CREATE TABLE main.{table} AS SELECT * FROM recorded.{table}")
-        database.execute("UPDATE main.session_nodes SET entry_json = trimmed_json(entry_json)")
-        database.execute("UPDATE main.transcript_events SET event_json = trimmed_json(event_json)")
-        if "event_zstd" in {
-            column[1] for column in database.execute("PRAGMA main.table_info(transcript_events)")
-        }:
-            database.execute("UPDATE main.transcript_events SET event_zstd = trimmed_frame(event_zstd)")
+        for table, column, trim in (
+            ("session_nodes", "entry_json", "trimmed_json"),
+            ("transcript_events", "event_json", "trimmed_json"),
+            ("transcript_events", "event_zstd", "trimmed_frame"),
+        ):
+            if column in {row[1] for row in database.execute(f"PRAGMA main.table_info({table})")}:
+                database.execute(f"UPDATE main.{table} SET {column} = {trim}({column})")
         database.commit()
         database.execute("VACUUM main")
 
 
-def main(state: Path, target: Path) -> None:
-    for source in (
-        state / "openclaw.json",
-        *state.glob("agents/*/sessions/*.json*"),
-        *state.glob("agents/*/agent/*.sqlite"),
-    ):
-        if ".trajectory" in source.name:
-            continue
+def main(raw: Path, target: Path) -> None:
+    state = raw / "state"
+    patterns = ("openclaw.json", "agents/*/sessions/sessions.json", "agents/*/sessions/*.jsonl*", "agents/*/agent/*.sqlite")
+    for source in (path for pattern in patterns for path in state.glob(pattern)):
         copy = target / source.relative_to(state)
         copy.parent.mkdir(parents=True, exist_ok=True)
         if source.suffix == ".sqlite":
             copy_database(source, copy)
-        else:
-            text = source.read_text("utf-8")
-            records = [text] if source.suffix == ".json" else text.rstrip("\n").split("\n")
-            copy.write_text("".join(f"{trimmed_json(record)}\n" for record in records), "utf-8")
+            continue
+        text = source.read_text("utf-8")
+        records = [text] if source.suffix == ".json" else text.rstrip("\n").split("\n")
+        records = records[:2] if ".trajectory." in source.name else records
+        copy.write_text("".join(f"{trimmed_json(record)}\n" for record in records), "utf-8")
+    shutil.copyfile(raw / "trace.jsonl", target / "trace.jsonl")
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from harness.audits import fitting, tables
+from harness.audits.answers import answer_of
 from harness.audits.caveats import audit_caveats
 from harness.audits.chats import StoredChats
 from harness.audits.hindsight import hindsight_table, named_candidates
@@ -76,7 +77,8 @@ class Audit:
         self.folder: Path = origin.folder
         self.config: Config | None = origin.config
         self.profile: str = origin.profile.name
-        self.turns: pd.DataFrame = tables.turns_table(stored, origin.profile_of, given_prices)
+        answers = [answer_of(turn, origin.delivery_of(turn)) for turn in stored]
+        self.turns: pd.DataFrame = tables.turns_table(stored, answers, given_prices)
         self._chats = StoredChats(stored, self.turns, origin.bot_name)
         self.groups: pd.DataFrame = tables.groups_table(self.turns, self._chats.subjects)
         self._stored, self._given_prices = stored, given_prices

@@ -17,7 +17,7 @@ def audit_caveats(origin: Origin, turns: Sequence[StoredTurn], *, has_prices: bo
     found += origin.store.gaps.caveats()
     if origin.config_problem:
         found.append(Caveat("config", f"{_UNREAD_CONFIG} {origin.config_problem}", _UNREAD_CONFIG))
-    if turns and origin.is_release_guessed:
+    if turns and not origin.named:
         guess = (
             f"Nothing names the gateway's release. Going by the form of its store, profile {origin.profile.name} "
             "is used to tell silence from a reply. If that is wrong, give profile= or --profile."

@@ -15,9 +15,10 @@ import pandas as pd
 
 from harness.audits.places import Place
 from harness.audits.stored import StoredTurn
+from harness.channels.whatsapp.numbers import digits
 from harness.chats.dataset import Dataset
 from harness.errors import HarnessError
-from harness.messages import Bot, Group, Header, Message, digits
+from harness.messages import Bot, Group, Header, Message
 from harness.wording import listed
 
 _HANDLE = re.compile(r"(?<!\w)@[+!]?(\w+)")

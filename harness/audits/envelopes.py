@@ -1,6 +1,7 @@
 """A person's own text, and who sent it, out of what the gateway wraps around it."""
 
 import re
+from dataclasses import replace
 from typing import Any
 
 from harness.audits.decoding import parse, text_in
@@ -18,7 +19,7 @@ _GREETING = re.compile(
 # Some releases store no sender, so the gateway's own prompts are known by how they begin.
 _OWN_PROMPT = re.compile(
     r"\[OpenClaw |\[Inter-session |\[cron:|\[System Message\]|System: \[|Read HEARTBEAT\.md"
-    r"|Pre-compaction memory|A scheduled reminder|An async command|Continue where you left off|<<<BEGIN"
+    r"|Pre-compaction memory|A scheduled reminder|An async command|Continue the OpenClaw|Continue where you left off|<<<BEGIN"
 )
 _NO_CAPTION = "[User sent media without caption]"
 
@@ -26,11 +27,11 @@ _NO_CAPTION = "[User sent media without caption]"
 def prompt_in(message: dict[str, Any], text: str, transcript: Transcript) -> Prompt:
     """What a stored message with the role `user` was."""
     about = message.get("__openclaw") or {}
-    form: Form = "database" if transcript.is_in_database else "bare"
     sender, name = text_in(about, "senderId"), text_in(about, "senderName")
     if not (sender or name) and _OPENING in text:
         return _unwrapped(text, transcript)
     transport = about.get("transport") or {}
+    form: Form = "database" if transport and transcript.is_in_database else "bare"  # an upgrade imports the rest
     place = transcript.conversations.get(transport.get("conversationRef", ""))
     if "provenance" in message and text_in(message, "provenance", "kind") != "external_user":
         return Prompt("gateway", form, place=place)
@@ -53,6 +54,13 @@ def prompt_in(message: dict[str, Any], text: str, transcript: Transcript) -> Pro
         Quote(str(quoted)) if is_quote else None,
         place=place,
     )
+
+
+def with_annex(prompt: Prompt, annex: str, transcript: Transcript) -> Prompt:
+    """A bare message, with what the event after it says of its sender and its group."""
+    if prompt.form == "wrapped" or _OPENING not in annex:
+        return prompt
+    return replace(_unwrapped(annex, transcript), cause=prompt.cause, form="annexed", body=prompt.body)
 
 
 def _unwrapped(text: str, transcript: Transcript) -> Prompt:

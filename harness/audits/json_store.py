@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import zstandard
@@ -29,12 +30,12 @@ def transcripts_in(agent: Path, gaps: Gaps, places: Places) -> Iterator[Transcri
         name = _TRANSCRIPT.fullmatch(path.name)
         if name is None or ".checkpoint." in path.name or not path.is_file():
             continue
-        key = places.keys.get(name["id"]) or places.keys.get(name["stem"])
-        key = key or _key_in_trajectory(folder, name["stem"])
+        logged_key, release = _logged(folder / f"{name['stem']}.trajectory.jsonl")
+        key = places.keys.get(name["id"]) or places.keys.get(name["stem"]) or logged_key
         place = places.of_key(key) if key else None
         if place or not key:
             where = f"{agent.name}/{path.name}"
-            yield Transcript(where, name["id"], events_in(path, where, gaps), place, places)
+            yield Transcript(where, name["id"], events_in(path, where, gaps), place, places, release)
 
 
 def events_in(path: Path, where: str, gaps: Gaps) -> Events:
@@ -57,10 +58,10 @@ def _read_index(path: Path, gaps: Gaps, places: Places) -> None:
         places.note(key, entry)
 
 
-def _key_in_trajectory(folder: Path, stem: str) -> str | None:
-    """A trajectory, the gateway's log of a session, outlives the session's entry."""
-    try:
-        with (folder / f"{stem}.trajectory.jsonl").open("rb") as file:
-            return text_in(parse(file.readline(LONGEST_EVENT)), "sessionKey")
-    except (OSError, ValueError):
-        return None
+def _logged(trajectory: Path) -> tuple[str | None, str | None]:
+    """The key and the release that open a session's log, which outlives the session's entry."""
+    key = release = None
+    with suppress(OSError, ValueError), trajectory.open("rb") as file:
+        key = text_in(parse(file.readline(LONGEST_EVENT)), "sessionKey")
+        release = text_in(parse(file.readline(LONGEST_EVENT)), "data", "harness", "version")
+    return key, release

@@ -1,69 +1,101 @@
 """Where an audit comes from: the folder, its store, and the config and release that go with them."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import Self, get_args
+from typing import NamedTuple, Self
 
 from harness import bundled
+from harness.audits.answers import Delivery
 from harness.audits.reading import Store, read_store
 from harness.audits.stored import Form, StoredTurn
 from harness.config import Config, ConfigSource, Settings, load_config
 from harness.config.home import gateway_config, state_folder
 from harness.errors import HarnessError
 from harness.files import StrPath, user_path
-from harness.profiles import Profile, choose_profile
+from harness.profiles import Profile, choose_profile, version_of
 
 SAMPLE = "sample"
 
-_RECORDED: dict[Form, str] = {"wrapped": "2026.3.24", "bare": "2026.7.35", "database": "2026.9.6"}
+
+class _Age(NamedTuple):
+    """The releases that may have stored a message in some form, and the one that was recorded doing so."""
+
+    first: str
+    last: str | None
+    recorded: str
+
+    def holds(self, profile: Profile) -> bool:
+        return version_of(self.first) <= version_of(profile.release) <= version_of(self.last)
 
 
-@dataclass(frozen=True, slots=True)
+_AGES: dict[Form, _Age] = {
+    "wrapped": _Age("2026.1.0", "2026.4.26", "2026.3.24"),
+    "annexed": _Age("2026.4.0", "2026.5", "2026.5.7"),
+    "bare": _Age("2026.5.18", "2026.7", "2026.7.35"),
+    "database": _Age("2026.7.0", None, "2026.9.6"),
+}
+
+
+@dataclass(frozen=True)
 class Origin:
     folder: Path
     store: Store
     config: Config | None
     config_problem: str | None  # why one that is there can't be read
-    profile: Profile  # of the release that runs now
-    profiles: dict[Form, Profile]  # a store can outlive an upgrade, and a message's form shows its age
-    is_release_guessed: bool
+    chosen: Profile | None  # by the user, for every turn
 
     @classmethod
     def read(cls, given: StrPath | None, source: ConfigSource | None, profile: str | None) -> Self:
         folder = state_folder() if given is None else user_path(given)
         if given == SAMPLE and not folder.is_dir():
-            folder = sample_folder()
+            folder = _sample_folder()
         chosen = None if profile is None else choose_profile(profile)
         config, problem = None if source is None else load_config(source), None
-        path = gateway_config() if given is None else folder / "openclaw.json"
         store = read_store(folder)
-        if config is None and path.exists():
+        if config is None and (path := gateway_config() if given is None else folder / "openclaw.json").exists():
             try:
                 config = load_config(path)
             except HarnessError as error:  # the measured figures need no config
                 problem = str(error)
-        form = next(
-            (turn.prompt.form for turn in reversed(store.turns) if turn.prompt.cause == "message"), "database"
-        )
-        written = config.root.meta.last_touched_version if config else None
-        release = store.release if form == "database" and store.release else written
-        profiles = {each: chosen or choose_profile(None, _RECORDED[each]) for each in get_args(Form)}
-        if release and not chosen:
-            profiles[form] = choose_profile(None, release)
-        return cls(folder, store, config, problem, profiles[form], profiles, not (release or chosen))
+        return cls(folder, store, config, problem, chosen)
 
     @property
     def is_sample(self) -> bool:
-        return self.folder == sample_folder()
+        return self.folder == _sample_folder()
 
     @property
     def bot_name(self) -> str | None:
-        agents = Settings(self.config, self.profile).agents.values() if self.config else ()
-        return next(filter(None, (agent.value.identity.name for agent in agents)), None)
+        return self.config.bot_name() if self.config else None
 
-    def profile_of(self, turn: StoredTurn) -> Profile:
-        return self.profiles[turn.prompt.form] if turn.prompt.cause == "message" else self.profile
+    @cached_property
+    def named(self) -> Profile | None:
+        """That of the release that runs now, if the user, the store or the config names it."""
+        stored = self.store.releases[max(self.store.releases)] if self.store.releases else None
+        written = self.config.root.meta.last_touched_version if self.config else None
+        profiles = (choose_profile(None, release) for release in (stored, written))
+        return self.chosen or next((profile for profile in profiles if profile.release), None)
+
+    @cached_property
+    def profile(self) -> Profile:
+        forms = (turn.prompt.form for turn in reversed(self.store.turns) if turn.prompt.cause == "message")
+        return self.named or choose_profile(_AGES[next(forms, "database")].recorded)
+
+    def delivery_of(self, turn: StoredTurn) -> Delivery:
+        """A store outlives upgrades, so each message is judged by a release of its own age."""
+        return self._deliveries[turn.prompt.form if turn.prompt.cause == "message" else None]
+
+    @cached_property
+    def _deliveries(self) -> dict[Form | None, Delivery]:
+        profiles: dict[Form | None, Profile] = {None: self.profile}
+        for form, age in _AGES.items():
+            profiles[form] = self.profile if self.chosen or age.holds(self.profile) else choose_profile(age.recorded)
+        config = self.config or Config({})
+        return {
+            form: Delivery(profile, Settings(config, profile).needs_tool(is_group=True).value)
+            for form, profile in profiles.items()
+        }
 
 
-def sample_folder() -> Path:
+def _sample_folder() -> Path:
     return bundled.folder("datasets") / "gateway"

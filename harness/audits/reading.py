@@ -1,6 +1,7 @@
 """All the group turns in a state folder, each once."""
 
 from dataclasses import dataclass, field
+from datetime import datetime
 from itertools import chain
 from operator import attrgetter
 from pathlib import Path
@@ -17,7 +18,7 @@ from harness.errors import HarnessError
 class Store:
     turns: list[StoredTurn] = field(default_factory=list)  # in time order, each with a place
     gaps: Gaps = field(default_factory=Gaps)
-    release: str | None = None  # that last opened a database
+    releases: dict[datetime, str] = field(default_factory=dict)  # each session's, by its last turn's time
 
 
 def read_store(folder: Path) -> Store:
@@ -56,7 +57,8 @@ def _read_agent(agent: Path, store: Store) -> None:
         reader.read()
         if turns := _in_groups(reader.turns, transcript, store.gaps):
             sessions.append((reader.is_fork, transcript.session_id, turns))
-    store.release = database.release or store.release
+            if transcript.release:
+                store.releases[turns[-1].time] = transcript.release
 
     # A session can be both in the database and in a file, and a fork repeats its parent's turns.
     stored_in: dict[object, str] = {}
@@ -79,4 +81,4 @@ def _in_groups(turns: list[StoredTurn], transcript: Transcript, gaps: Gaps) -> l
             gaps.add("transcript", "had to be left out, as nothing says from which chat", transcript.name)
         for turn in turns:
             turn.place = turn.place or place
-    return [turn for turn in turns if turn.place]
+    return [turn for turn in turns if turn.place and (turn.model_calls or turn.prompt.cause == "message")]

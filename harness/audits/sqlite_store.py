@@ -25,7 +25,7 @@ class Database:
     """One agent's database. It adds to `places` what it knows of sessions and groups."""
 
     def __init__(self, agent: Path, gaps: Gaps, places: Places) -> None:
-        self.release: str | None = None
+        self._release: str | None = None
         self._agent = agent
         self._name = f"{agent.name}/{DATABASE}"
         self._gaps = gaps
@@ -45,12 +45,11 @@ class Database:
 
     def _check_version(self) -> None:
         for version, release in self._rows("schema_meta", "schema_version, app_version", "role = 'agent'"):
-            self.release = release if isinstance(release, str) else None
+            self._release = release if isinstance(release, str) else None
             if not isinstance(version, int) or version > NEWEST_SCHEMA:
                 self._gaps.notes.append(
                     f"A database has schema version {version}, which is unknown: the newest that the harness "
-                    f"knows is {NEWEST_SCHEMA}. It is read in the same way, so turns "
-                    "may be missing or misread."
+                    f"knows is {NEWEST_SCHEMA}. It is read in the same way, so turns may be missing or misread."
                 )
 
     def _transcripts(self) -> Iterator[Transcript]:
@@ -73,9 +72,8 @@ class Database:
             place = self._places.of_key(key)
             if place or session_id in shared:
                 name = f"{self._name} session {session_id}"
-                yield Transcript(
-                    name, session_id, events, place, self._places, True, shared.get(session_id, {})
-                )
+                groups = shared.get(session_id, {})
+                yield Transcript(name, session_id, events, place, self._places, self._release, True, groups)
 
     def _shared_sessions(self, windows: dict[str, str]) -> dict[str, dict[str, Place]]:
         """The groups of each session that isn't a group's own, as with `session.groupScope: "main"`."""

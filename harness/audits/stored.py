@@ -12,7 +12,9 @@ from harness.runs.result import Caveat
 from harness.wording import counted, listed, shortened
 
 Cause = Literal["message", "command", "gateway"]  # the gateway's own are heartbeats, reminders and the like
-Form = Literal["wrapped", "bare", "database"]  # how a message is stored, which tells the release's age
+# How a message is stored, which tells the release's age: inside blocks of metadata, with those blocks in the
+# next event, with none, or in SQLite.
+Form = Literal["wrapped", "annexed", "bare", "database"]
 Events = Iterable[tuple[int, str | bytes]]  # each event's JSON, with its line or its number
 
 _MOST_EXAMPLES = 4
@@ -27,6 +29,7 @@ class Transcript:
     events: Events
     place: Place | None
     places: Places
+    release: str | None  # that wrote it, or that last opened its database
     is_in_database: bool = False
     conversations: dict[str, Place] = field(default_factory=dict)  # the groups that share it, by their ids
 

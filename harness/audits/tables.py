@@ -1,18 +1,16 @@
 """The measured figures: a row for each turn, for each group and for each day. Unknown is null, never 0."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from operator import attrgetter
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from harness.analysis.posted import announces_silence
+from harness.audits.answers import Answered
 from harness.analysis.replies import worst_hour
 from harness.audits.stored import StoredTurn
 from harness.chats.dataset import TEXT
-from harness.pipeline.silence import shows_token, text_to_send
-from harness.profiles import Profile
 from harness.runs.prices import Prices
 
 DAYS_IN_A_MONTH = 30
@@ -24,31 +22,31 @@ _PER_DAY = ["turns", "replies", "silences", "input_tokens", "output_tokens", "co
 _MAY_BE_UNKNOWN = [*_TOKENS, "cost", "silence_cost"]
 
 
-def turns_table(
-    turns: Sequence[StoredTurn], profile_of: Callable[[StoredTurn], Profile], prices: Prices | None
-) -> pd.DataFrame:
+def turns_table(turns: Sequence[StoredTurn], answers: Sequence[Answered], prices: Prices | None) -> pd.DataFrame:
     def column(path: str, dtype: Any = TEXT) -> "pd.Series[Any]":
         return pd.Series(list(map(attrgetter(path), turns)), dtype=dtype)
 
-    answers = [_answer(turn, profile_of(turn)) for turn in turns]
-    output, reply, outcome, leak, announces = zip(*answers, strict=True) if answers else [()] * 5
+    def answered(name: str, dtype: Any = TEXT) -> "pd.Series[Any]":
+        return pd.Series(list(map(attrgetter(name), answers)), dtype=dtype)
+
     is_uncounted = column("lacks_tokens", bool) & (column("input_tokens", "int64") == 0)
     table = pd.DataFrame(
         {
             "time": column("time", "datetime64[us, UTC]"),
             **{name: column(f"place.{name}") for name in ("session_key", "channel", "chat")},
             **{name: column(f"prompt.{name}") for name in ("sender", "name", "body")},
-            "output": pd.Series(output, dtype=TEXT),
-            "outcome": pd.Series(outcome, dtype=TEXT),
-            "leak": pd.Series(leak, dtype=bool),
+            "output": answered("output"),
+            "outcome": answered("outcome"),
+            "leak": answered("leak", bool),
             "model": column("model"),
             "model_calls": column("model_calls", "int64"),
             **{name: column(name, "Int64").mask(is_uncounted) for name in _TOKENS},
             "cost": column("cost", "float64"),
             "thread": column("place.thread"),
             "cause": column("prompt.cause"),
-            "reply": pd.Series(reply, dtype=TEXT),
-            "announces_silence": pd.Series(announces, dtype=bool),
+            "reply": answered("reply"),
+            "announces_silence": answered("announces_silence", bool),
+            "unsent": answered("unsent", bool),
             **{name: column(name, "int64") for name in _CALLS[1:]},
             "error": column("error"),
         }
@@ -59,19 +57,6 @@ def turns_table(
         unpriced, prices.of(read - cached, cached, written) if prices else np.nan
     )
     return table
-
-
-def _answer(turn: StoredTurn, profile: Profile) -> tuple[str | None, str | None, str, bool, bool]:
-    """A turn's `output`, `reply`, `outcome`, `leak` and `announces_silence`."""
-    spoken = [(text, text) for text in turn.posted if not text or text_to_send(text, profile)]
-    spoken += [(text, sent) for text in turn.texts if (sent := text_to_send(text, profile))]
-    if spoken:
-        output, reply = spoken[0] if len(spoken) == 1 else map("\n".join, zip(*spoken, strict=True))
-        leak = shows_token(output)
-        outcome = "command" if turn.prompt.cause == "command" else "replied"
-        return output, reply, outcome, leak, not leak and announces_silence(reply)
-    outcome = "command" if turn.prompt.cause == "command" else "silent" if turn.texts else "no_answer"
-    return turn.texts[-1] if turn.texts else None, None, outcome, False, False
 
 
 def groups_table(turns: pd.DataFrame, subjects: dict[str, str | None]) -> pd.DataFrame:
@@ -112,6 +97,7 @@ def _summed(turns: pd.DataFrame, by: "pd.Series[Any]") -> pd.DataFrame:
             **{plural: outcome == name for name, plural in OUTCOMES.items()},
             "leaks": turns["leak"],
             "announced_silences": turns["announces_silence"],
+            "unsent_answers": turns["unsent"],
             **{name: turns[name] for name in (*_CALLS, *_TOKENS)},
             "cost": cost,
             "silence_cost": cost.where((outcome == "silent") | cost.isna(), 0),

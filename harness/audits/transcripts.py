@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from harness.audits.decoding import parse, text_in
-from harness.audits.envelopes import prompt_in
+from harness.audits.envelopes import prompt_in, with_annex
 from harness.audits.stored import Gaps, Prompt, StoredTurn, Transcript
 
 _VERSIONS = (3, 4)
@@ -14,6 +14,8 @@ _BOOKKEEPING = frozenset(
 )
 _OTHER_ROLES = frozenset(("custom", "bashExecution", "branchSummary", "compactionSummary", "system"))
 _NOT_MODELS = frozenset(("delivery-mirror", "gateway-injected"))  # the gateway's notes of what it sent
+_ANNEX = "openclaw.runtime-context"
+_SENDING = ("send", "reply", "thread-reply")  # actions of the message tool
 _RETRY = "Continue where you left off."
 _MOST_TOKENS = 10**10
 
@@ -31,6 +33,7 @@ class TranscriptReader:
         self._has_ended = False  # whether that turn's last call asked for no tool
         self._sending: dict[Any, str] = {}  # posts by the message tool that await its result
         self._last_id: Any = None
+        self._ids: set[Any] = set()
         self._has_branched = False
         self._seen: set[int] = set()
 
@@ -44,8 +47,10 @@ class TranscriptReader:
                     self._message(event)
                 elif kind not in _BOOKKEEPING:
                     self._boundary(kind, event)
-                if kind != "session":
-                    self._last_id = event.get("id")
+                elif event.get("customType") == _ANNEX:
+                    self._annex(event["content"])
+                self._last_id = event.get("id")
+                self._ids.add(self._last_id)
             except (ValueError, TypeError, KeyError, AttributeError, OverflowError):
                 self._gaps.add(
                     f"damaged {unit}", "had to be left out", f"{self._transcript.name} {unit} {number}"
@@ -71,7 +76,7 @@ class TranscriptReader:
         text = content if isinstance(content, str) else _text_of(content)
         # To shorten an old event, the gateway goes back and writes it and all later ones again.
         mark = hash((role, message.get("timestamp"), text))
-        if event.get("parentId") != self._last_id:
+        if (parent := event.get("parentId")) != self._last_id and parent in self._ids:
             self._has_branched = True
         if self._has_branched and mark in self._seen:
             return
@@ -83,11 +88,8 @@ class TranscriptReader:
                 self._call(event, message, text)
         elif role == "toolResult":
             sent = self._sending.pop(message.get("toolCallId"), None)
-            if (
-                sent is not None
-                and not message.get("isError")
-                and text_in(message, "details", "status") != "error"
-            ):
+            has_failed = message.get("isError") or text_in(message, "details", "status") == "error"
+            if sent is not None and not has_failed:
                 self.turns[-1].posted += (sent,)
         elif role not in _OTHER_ROLES:
             self._gaps.add("event", "of an unknown kind had to be left out", f"message by {role}")
@@ -107,6 +109,11 @@ class TranscriptReader:
         self._is_open, self._has_ended = True, False
         self._sending.clear()
 
+    def _annex(self, text: str) -> None:
+        if self._is_open and not (turn := self.turns[-1]).model_calls:
+            turn.prompt = with_annex(turn.prompt, text, self._transcript)
+            turn.place = turn.place or turn.prompt.place
+
     def _call(self, event: dict[str, Any], message: dict[str, Any], text: str) -> None:
         usage = message.get("usage") or {}
         cached, written = int(usage.get("cacheRead") or 0), int(usage.get("output") or 0)
@@ -117,9 +124,7 @@ class TranscriptReader:
         if not (0 <= cached <= read < _MOST_TOKENS and 0 <= written < _MOST_TOKENS and math.isfinite(cost)):
             raise ValueError("impossible usage")
         if not self._is_open:  # it was paid for, though its prompt is lost
-            self._prompt(
-                event, Prompt("gateway", "database" if self._transcript.is_in_database else "bare"), ""
-            )
+            self._prompt(event, Prompt("gateway", "bare"), "")
         turn, stop = self.turns[-1], message.get("stopReason")
         has_failed = stop in ("error", "aborted")
         turn.model = text_in(message, "model") or turn.model
@@ -153,11 +158,7 @@ class TranscriptReader:
                 continue
             turn.tool_calls += 1
             arguments = part.get("arguments")
-            if part.get("name") == "message" and text_in(arguments, "action") in (
-                "send",
-                "reply",
-                "thread-reply",
-            ):
+            if part.get("name") == "message" and text_in(arguments, "action") in _SENDING:
                 target = text_in(arguments, "target") or text_in(arguments, "to")
                 if target is None or (turn.place and turn.place.chat.lower() in target.lower()):
                     self._sending[part.get("id")] = text_in(arguments, "message") or ""

@@ -4,10 +4,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from harness.cli.analysing import PriceFlags
 from harness.cli.app import command
-from harness.cli.flags import ConfigFile, Profile
-from harness.cli.terminal import say, show_table
+from harness.cli.flags import ConfigFile, PriceFlags, Profile
+from harness.cli.terminal import say, show_table, warn
 
 _WHEN = "A date, a time in UTC, or how long ago, such as 7d."
 
@@ -45,8 +44,7 @@ def audit(
         from harness.views.auditing.report import write_findings
 
         write_findings(findings, replayed, out)
-    for caveat in findings.caveats():
-        say(f"Note: {caveat}")
+    warn(findings.caveats())
     say("\n".join(findings.overall()))
     if not findings.groups:
         return

@@ -124,6 +124,12 @@ class Findings:
             yield f"{counted(announced, 'reply', 'replies')} only announced silence{example}"
 
     def _waste(self, row: Row, turns: pd.DataFrame) -> Iterator[str]:
+        if unsent := row["unsent_answers"]:
+            yield (
+                f"{counted(unsent, 'answer')} never reached the group, and count as silences. By this release and "
+                "the config as it is now, a group sees only what the agent sends with the message tool. "
+                'messages.groupChat.visibleReplies: "automatic" changes that.'
+            )
         if failed := row["failed_calls"]:
             calls = counted(row["model_calls"], "model call")
             yield f"{failed:,} of {calls} failed{self._example(turns['error'].dropna())}"
