@@ -58,7 +58,7 @@ class Session:
         about = {
             "senderId": sender,
             "senderName": name,
-            "transport": {"messageId": f"m{len(self.events)}", **transport},
+            "transport": {"messageId": f"{self.id[:4]}m{len(self.events)}", **transport},
         }
         return self.add(
             {"type": "message", "message": {"role": "user", "content": text, "__openclaw": about}}, time

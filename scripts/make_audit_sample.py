@@ -21,19 +21,17 @@ CONFIG = {
     "meta": {"lastTouchedVersion": "2026.9.6"},
     "agents": {
         "defaults": {"silentReply": {"group": "allow"}},
-        "list": [
-            {
-                "id": "main",
-                "default": True,
-                "identity": {"name": "Nova"},
-                "groupChat": {"mentionPatterns": [r"\bnova\b"]},
-            },
-            {"id": "garden", "identity": {"name": "Sage"}, "groupChat": {"mentionPatterns": [r"\bsage\b"]}},
-        ],
+        "ownership": "explicit",
+        "entries": {
+            "main": {"identity": {"name": "Nova"}, "groupChat": {"mentionPatterns": [r"\bnova\b"]}},
+            "garden": {"identity": {"name": "Sage"}, "groupChat": {"mentionPatterns": [r"\bsage\b"]}},
+        },
     },
     "bindings": [
-        {"agentId": "garden", "match": {"channel": "whatsapp", "peer": {"kind": "group", "id": ALLOTMENT}}}
+        {"agentId": "garden", "match": {"channel": "whatsapp", "peer": {"kind": "group", "id": ALLOTMENT}}},
+        {"agentId": "main", "match": {"channel": "whatsapp"}},
     ],
+    "commands": {"ownerAllowFrom": ["+447700900011"]},
     "channels": {
         "whatsapp": {
             "allowFrom": ["+447700900011"],

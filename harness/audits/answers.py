@@ -28,9 +28,13 @@ class Answered(NamedTuple):
     unsent: bool = False
 
 
+def untagged(output: str) -> str:
+    return _TAG.sub("", output)
+
+
 def answer_of(turn: StoredTurn, delivery: Delivery) -> Answered:
     is_command = turn.prompt.cause == "command"
-    written = [(text, sent) for text in turn.texts if (sent := text_to_send(_TAG.sub("", text), delivery.profile))]
+    written = [(text, sent) for text in turn.texts if (sent := text_to_send(untagged(text), delivery.profile))]
     spoken = [] if delivery.needs_tool and not is_command else written
     if turn.posted:  # an attachment has no text
         spoken = [(text, text) for text in turn.posted if not text or text_to_send(text, delivery.profile)] + spoken

@@ -71,6 +71,13 @@ class Audit:
         folder: The state folder that was read.
         config: The config found there, or None.
         profile: The name of the profile for the gateway's release.
+
+    Example:
+        >>> audited = audit("sample")
+        >>> audited.turns["outcome"].value_counts().to_dict()
+        {'silent': 155, 'replied': 61, 'no_answer': 2}
+        >>> audited.prediction
+        The harness predicts 218 of 218 turns.
     """
 
     def __init__(self, stored: list[StoredTurn], origin: Origin, given_prices: Prices | None) -> None:

@@ -4,6 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from harness.audits.origin import Origin
 from harness.audits.stored import StoredTurn
+from harness.channels import CHANNELS
+from harness.profiles import unrecorded
 from harness.runs.result import Caveat
 from harness.wording import counted
 
@@ -23,6 +25,10 @@ def audit_caveats(origin: Origin, turns: Sequence[StoredTurn], *, has_prices: bo
             "is used to tell silence from a reply. If that is wrong, give profile= or --profile."
         )
         found.append(Caveat.plain("release", guess))
+    elif origin.profile.release != origin.profile.studied:
+        channels = dict.fromkeys(turn.place.channel for turn in turns if turn.place)
+        warnings = (unrecorded(origin.profile, name, CHANNELS[name].title) for name in channels if name in CHANNELS)
+        found += [Caveat.plain("release", text) for text in dict.fromkeys(warnings) if text]
     return found + [Caveat.plain("import", text) for text in _unknowns(turns, has_prices=has_prices)]
 
 

@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from harness.audits.answers import untagged
 from harness.audits.places import Place
 from harness.audits.stored import StoredTurn
 from harness.channels.whatsapp.numbers import digits
@@ -171,7 +172,7 @@ def _message(asked: Asked) -> Message:
         chat=place.chat,
         name=prompt.name,
         media=None if prompt.body else "image",  # an attachment with no caption
-        reply=asked.output,
+        reply=untagged(asked.output),
         thread=place.thread,
         username=prompt.username,
     )

@@ -21,6 +21,7 @@ _OWN_PROMPT = re.compile(
     r"\[OpenClaw |\[Inter-session |\[cron:|\[System Message\]|System: \[|Read HEARTBEAT\.md"
     r"|Pre-compaction memory|A scheduled reminder|An async command|Continue the OpenClaw|Continue where you left off|<<<BEGIN"
 )
+_QUOTE_SUFFIX = "\nReply target of current user message (untrusted"
 _NO_CAPTION = "[User sent media without caption]"
 
 
@@ -60,7 +61,8 @@ def with_annex(prompt: Prompt, annex: str, transcript: Transcript) -> Prompt:
     """A bare message, with what the event after it says of its sender and its group."""
     if prompt.form == "wrapped" or _OPENING not in annex:
         return prompt
-    return replace(_unwrapped(annex, transcript), cause=prompt.cause, form="annexed", body=prompt.body)
+    body = prompt.body and prompt.body.partition(_QUOTE_SUFFIX)[0]
+    return replace(_unwrapped(annex, transcript), cause=prompt.cause, form="annexed", body=body)
 
 
 def _unwrapped(text: str, transcript: Transcript) -> Prompt:

@@ -16,6 +16,7 @@ from harness.errors import HarnessError
 from harness.messages import Activation
 from harness.pipeline.costs import CostModel
 from harness.pipeline.record import OUTCOME_OF
+from harness.pipeline.turn import Answer, Responder
 from harness.responders.recorded import RecordedResponder
 from harness.runs.replayer import Replayer
 from harness.runs.result import Result
@@ -52,6 +53,7 @@ class _Part:
 
     turn_at: dict[int, Asked]
     activation: Activation | None
+    responder: Responder
     replayer: Replayer
     result: Result
 
@@ -91,7 +93,7 @@ class Replays:
         """The rows of the turns that mention mode wouldn't have had, with these or the config's patterns."""
         rows = []
         for part in self._parts(chat):
-            result = part.replayer.play(RecordedResponder(), mention_patterns=patterns, activation="mention")
+            result = part.replayer.play(part.responder, mention_patterns=patterns, activation="mention")
             rows += [
                 each.row
                 for seq, each in part.turn_at.items()
@@ -108,7 +110,7 @@ class Replays:
             )
             # Where every stored message was a turn, each is made one, whatever the config says today.
             activation = "always" if len(part.turn_at) == len(first.dataset) else part.activation
-            for turn in replayer.play(RecordedResponder(), activation=activation).record.turns:
+            for turn in replayer.play(part.responder, activation=activation).record.turns:
                 if turn.seq in part.turn_at:
                     yield part.turn_at[turn.seq].row, turn.usage.estimated_input_tokens
 
@@ -145,8 +147,15 @@ class Replays:
             if any(each.turn.prompt.is_unsigned for each in turns):
                 played = played.replace(group_policy="open", channel=channel)
             replayer = Replayer(dataset, played, self.origin.profile, progress=False)
-            result = replayer.play(RecordedResponder(), activation=activation)
-            yield _Part(dict(zip(seqs, turns, strict=True)), activation, replayer, result)
+            turn_at = dict(zip(seqs, turns, strict=True))
+            responder = _as_stored({dataset.records[seq].id for seq, each in turn_at.items() if each.turn.posted})
+            yield _Part(turn_at, activation, responder, replayer, replayer.play(responder, activation=activation))
+
+
+def _as_stored(by_tool: set[str]) -> Responder:
+    """The real answers, with those to these messages sent by the message tool."""
+    recorded = RecordedResponder()
+    return lambda turn: Answer(recorded(turn), used_tool=turn.message_id in by_tool)
 
 
 def _differences(part: _Part, outcomes: Sequence[str]) -> Iterator[tuple[Any, ...]]:

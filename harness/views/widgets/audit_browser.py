@@ -10,7 +10,7 @@ from harness.audits.audit import Audit, check_audit, replays_of
 from harness.views.auditing.findings import Findings, Row, number
 from harness.views.blocks import Block, Bubble, Paragraph
 from harness.views.widgets.panel import WIDE_LABEL, Display, Pager, Panel, row
-from harness.wording import counted
+from harness.wording import counted, shortened
 
 _PAGE_SIZE = 10
 _LONGEST_TEXT = 2000
@@ -94,9 +94,10 @@ class AuditBrowser(Panel):
             spent.append(self._findings.money(turn["cost"]))
         why = f"{', '.join(spent)}."
         if turn["error"]:
-            why += f" A call failed: {turn['error'][:200]}"
-        elif turn["leak"]:
-            why += " ⚠ The answer held the silent token beside other text."
+            why += f" A call failed: {shortened(turn['error'], 200)}"
+        elif turn["leak"] or turn["unsent"]:
+            problem = "has text beside the silent token" if turn["leak"] else "wasn't sent with the message tool"
+            why += f" ⚠ The answer {problem}: “{shortened(turn['output'], 200)}”"
         elif turn["announces_silence"]:
             why += " ⚠ The reply only announces silence."
         sender = turn["name"] or turn["sender"] or ("Someone" if turn["cause"] == "message" else "Gateway")
