@@ -21,15 +21,17 @@ CONFIG = {
     "meta": {"lastTouchedVersion": "2026.9.6"},
     "agents": {
         "defaults": {"silentReply": {"group": "allow"}},
-        "ownership": "explicit",
         "entries": {
-            "main": {"identity": {"name": "Nova"}, "groupChat": {"mentionPatterns": [r"\bnova\b"]}},
+            "main": {
+                "default": True,
+                "identity": {"name": "Nova"},
+                "groupChat": {"mentionPatterns": [r"\bnova\b"]},
+            },
             "garden": {"identity": {"name": "Sage"}, "groupChat": {"mentionPatterns": [r"\bsage\b"]}},
         },
     },
     "bindings": [
         {"agentId": "garden", "match": {"channel": "whatsapp", "peer": {"kind": "group", "id": ALLOTMENT}}},
-        {"agentId": "main", "match": {"channel": "whatsapp"}},
     ],
     "commands": {"ownerAllowFrom": ["+447700900011"]},
     "channels": {

@@ -24,7 +24,9 @@ UNREAD = (
 )
 HOME = re.compile(r"/tmp/tmp\.\w+")
 # The audit knows these by their first words.
-PROSE = re.compile(r"(A new session was started via /new|\[media attached: [^\]]*\])(?s:.*?)(?=\n\S+ info \(|\Z)")
+PROSE = re.compile(
+    r"(A new session was started via /new|\[media attached: [^\]]*\])(?s:.*?)(?=\n\S+ info \(|\Z)"
+)
 
 
 def trimmed(value: object) -> object:
@@ -34,7 +36,11 @@ def trimmed(value: object) -> object:
         return PROSE.sub(r"\1", HOME.sub("/home/user", value)) if isinstance(value, str) else value
     if "traceSchema" in value:
         release = value["data"].get("harness", {}).get("version")
-        return {"type": value["type"], "sessionKey": value["sessionKey"], "data": {"harness": {"version": release}}}
+        return {
+            "type": value["type"],
+            "sessionKey": value["sessionKey"],
+            "data": {"harness": {"version": release}},
+        }
     if value.get("role") == "toolResult":
         value = value | {"content": [], "details": {"status": (value.get("details") or {}).get("status")}}
     return {name: trimmed(item) for name, item in value.items() if name not in UNREAD}
@@ -72,7 +78,12 @@ def copy_database(source: Path, target: Path) -> None:
 
 def main(raw: Path, target: Path) -> None:
     state = raw / "state"
-    patterns = ("openclaw.json", "agents/*/sessions/sessions.json", "agents/*/sessions/*.jsonl*", "agents/*/agent/*.sqlite")
+    patterns = (
+        "openclaw.json",
+        "agents/*/sessions/sessions.json",
+        "agents/*/sessions/*.jsonl*",
+        "agents/*/agent/*.sqlite",
+    )
     for source in (path for pattern in patterns for path in state.glob(pattern)):
         copy = target / source.relative_to(state)
         copy.parent.mkdir(parents=True, exist_ok=True)

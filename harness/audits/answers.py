@@ -9,7 +9,9 @@ from harness.pipeline.silence import shows_token, text_to_send
 from harness.profiles import Profile
 
 # Orders to the gateway, which it takes out before it looks for the silent token
-_TAG = re.compile(r"\[\[ ?(?:reply_to_current|reply_to ?:[^\[\]\n]+|audio_as_voice) ?\]\]|</?final>", re.IGNORECASE)
+_TAG = re.compile(
+    r"\[\[ ?(?:reply_to_current|reply_to ?:[^\[\]\n]+|audio_as_voice) ?\]\]|</?final>", re.IGNORECASE
+)
 
 
 class Delivery(NamedTuple):
@@ -34,13 +36,21 @@ def untagged(output: str) -> str:
 
 def answer_of(turn: StoredTurn, delivery: Delivery) -> Answered:
     is_command = turn.prompt.cause == "command"
-    written = [(text, sent) for text in turn.texts if (sent := text_to_send(untagged(text), delivery.profile))]
+    written = [
+        (text, sent) for text in turn.texts if (sent := text_to_send(untagged(text), delivery.profile))
+    ]
     spoken = [] if delivery.needs_tool and not is_command else written
     if turn.posted:  # an attachment has no text
-        spoken = [(text, text) for text in turn.posted if not text or text_to_send(text, delivery.profile)] + spoken
+        spoken = [
+            (text, text) for text in turn.posted if not text or text_to_send(text, delivery.profile)
+        ] + spoken
     if not spoken:
         last = turn.texts[-1] if turn.texts else None
-        return Answered("command" if is_command else "silent" if last else "no_answer", last, unsent=bool(written))
+        return Answered(
+            "command" if is_command else "silent" if last else "no_answer", last, unsent=bool(written)
+        )
     output, reply = spoken[0] if len(spoken) == 1 else map("\n".join, zip(*spoken, strict=True))
     leak = shows_token(output)
-    return Answered("command" if is_command else "replied", output, reply, leak, not leak and announces_silence(reply))
+    return Answered(
+        "command" if is_command else "replied", output, reply, leak, not leak and announces_silence(reply)
+    )

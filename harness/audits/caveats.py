@@ -11,7 +11,9 @@ from harness.wording import counted
 
 _SAMPLE = "This is the bundled sample: an invented week, whose turns and token counts the harness simulated."
 _UNREAD_CONFIG = "The config can't be read, so nothing is replayed."
-_ASK_FOR_PRICES = "Their cost is unknown. Give prices= or --input-price and --output-price; for a free model, give 0."
+_ASK_FOR_PRICES = (
+    "Their cost is unknown. Give prices= or --input-price and --output-price; for a free model, give 0."
+)
 
 
 def audit_caveats(origin: Origin, turns: Sequence[StoredTurn], *, has_prices: bool) -> list[Caveat]:
@@ -21,13 +23,15 @@ def audit_caveats(origin: Origin, turns: Sequence[StoredTurn], *, has_prices: bo
         found.append(Caveat("config", f"{_UNREAD_CONFIG} {origin.config_problem}", _UNREAD_CONFIG))
     if turns and not origin.named:
         guess = (
-            f"Nothing names the gateway's release. Going by the form of its store, profile {origin.profile.name} "
-            "is used to tell silence from a reply. If that is wrong, give profile= or --profile."
+            f"Nothing names the gateway's release. Going by its store, profile {origin.profile.name} is "
+            "used to tell silence from a reply. If that is wrong, give profile= or --profile."
         )
         found.append(Caveat.plain("release", guess))
     elif origin.profile.release != origin.profile.studied:
         channels = dict.fromkeys(turn.place.channel for turn in turns if turn.place)
-        warnings = (unrecorded(origin.profile, name, CHANNELS[name].title) for name in channels if name in CHANNELS)
+        warnings = (
+            unrecorded(origin.profile, name, CHANNELS[name].title) for name in channels if name in CHANNELS
+        )
         found += [Caveat.plain("release", text) for text in dict.fromkeys(warnings) if text]
     return found + [Caveat.plain("import", text) for text in _unknowns(turns, has_prices=has_prices)]
 
@@ -37,6 +41,6 @@ def _unknowns(turns: Sequence[StoredTurn], *, has_prices: bool) -> Iterator[str]
         remedy = "Their cost is worked out from your prices." if has_prices else _ASK_FOR_PRICES
         yield f"The store has no prices for {unpriced:,} of {counted(len(turns), 'turn')}. {remedy}"
     if uncounted := sum(turn.lacks_tokens for turn in turns):
-        yield f"The model server gave no count of tokens in {counted(uncounted, 'turn')}, so totals lack them."
+        yield f"The model server counted no tokens in {counted(uncounted, 'turn')}, so totals lack them."
     if unsigned := sum(turn.prompt.is_unsigned for turn in turns):
         yield f"The store doesn't say who sent {counted(unsigned, 'message')}. A replay hears every sender."

@@ -35,7 +35,7 @@ class Asked(NamedTuple):
     turn: StoredTurn
     place: Place
     output: str
-    is_reply: bool
+    is_answered: bool  # with more than silence, whether or not that was sent
 
 
 class StoredChats:
@@ -60,7 +60,8 @@ class StoredChats:
     @cached_property
     def asked(self) -> dict[str, list[Asked]]:
         by_chat: dict[str, list[Asked]] = {chat: [] for chat in self.groups}
-        outputs, replies = self._table["output"].fillna("").tolist(), self._table["reply"].notna().tolist()
+        outputs = self._table["output"].fillna("").tolist()
+        replies = (self._table["reply"].notna() | self._table["unsent"]).tolist()
         for row, turn in enumerate(self._turns):
             if turn.place and turn.prompt.cause == "message":
                 by_chat[turn.place.chat].append(Asked(row, turn, turn.place, outputs[row], replies[row]))
@@ -141,7 +142,7 @@ def _bot_handle(turns: Sequence[Asked]) -> str | None:
             handle for handle in _HANDLE.findall(each.turn.prompt.body or "") if handle.lower() not in people
         ]
         used.update(handles)
-        answered.update(handles if each.is_reply else ())
+        answered.update(handles if each.is_answered else ())
     return next((handle for handle, count in answered.most_common() if count > used[handle] / 2), None)
 
 

@@ -19,7 +19,8 @@ _GREETING = re.compile(
 # Some releases store no sender, so the gateway's own prompts are known by how they begin.
 _OWN_PROMPT = re.compile(
     r"\[OpenClaw |\[Inter-session |\[cron:|\[System Message\]|System: \[|Read HEARTBEAT\.md"
-    r"|Pre-compaction memory|A scheduled reminder|An async command|Continue the OpenClaw|Continue where you left off|<<<BEGIN"
+    r"|Pre-compaction memory|A scheduled reminder|An async command|<<<BEGIN"
+    r"|Continue (?:the OpenClaw|where you left off)"
 )
 _QUOTE_SUFFIX = "\nReply target of current user message (untrusted"
 _NO_CAPTION = "[User sent media without caption]"
@@ -32,7 +33,9 @@ def prompt_in(message: dict[str, Any], text: str, transcript: Transcript) -> Pro
     if not (sender or name) and _OPENING in text:
         return _unwrapped(text, transcript)
     transport = about.get("transport") or {}
-    form: Form = "database" if transport and transcript.is_in_database else "bare"  # an upgrade imports the rest
+    form: Form = (
+        "database" if transport and transcript.is_in_database else "bare"
+    )  # an upgrade imports the rest
     place = transcript.conversations.get(transport.get("conversationRef", ""))
     if "provenance" in message and text_in(message, "provenance", "kind") != "external_user":
         return Prompt("gateway", form, place=place)

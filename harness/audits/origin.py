@@ -53,7 +53,10 @@ class Origin:
         chosen = None if profile is None else choose_profile(profile)
         config, problem = None if source is None else load_config(source), None
         store = read_store(folder)
-        if config is None and (path := gateway_config() if given is None else folder / "openclaw.json").exists():
+        if (
+            config is None
+            and (path := gateway_config() if given is None else folder / "openclaw.json").exists()
+        ):
             try:
                 config = load_config(path)
             except HarnessError as error:  # the measured figures need no config
@@ -89,7 +92,9 @@ class Origin:
     def _deliveries(self) -> dict[Form | None, Delivery]:
         profiles: dict[Form | None, Profile] = {None: self.profile}
         for form, age in _AGES.items():
-            profiles[form] = self.profile if self.chosen or age.holds(self.profile) else choose_profile(age.recorded)
+            profiles[form] = (
+                self.profile if self.chosen or age.holds(self.profile) else choose_profile(age.recorded)
+            )
         config = self.config or Config({})
         return {
             form: Delivery(profile, Settings(config, profile).needs_tool(is_group=True).value)

@@ -105,9 +105,7 @@ class Replays:
         """The row of each turn that wakes the harness, and the input tokens that `model` gives it."""
         for part in (part for chat in chats for part in self._parts_if_any(chat)):
             first = part.replayer
-            replayer = Replayer(
-                first.dataset, first.config, first.profile, cost_model=model, progress=False
-            )
+            replayer = Replayer(first.dataset, first.config, first.profile, cost_model=model, progress=False)
             # Where every stored message was a turn, each is made one, whatever the config says today.
             activation = "always" if len(part.turn_at) == len(first.dataset) else part.activation
             for turn in replayer.play(part.responder, activation=activation).record.turns:
@@ -148,8 +146,12 @@ class Replays:
                 played = played.replace(group_policy="open", channel=channel)
             replayer = Replayer(dataset, played, self.origin.profile, progress=False)
             turn_at = dict(zip(seqs, turns, strict=True))
-            responder = _as_stored({dataset.records[seq].id for seq, each in turn_at.items() if each.turn.posted})
-            yield _Part(turn_at, activation, responder, replayer, replayer.play(responder, activation=activation))
+            responder = _as_stored(
+                {dataset.records[seq].id for seq, each in turn_at.items() if each.turn.posted}
+            )
+            yield _Part(
+                turn_at, activation, responder, replayer, replayer.play(responder, activation=activation)
+            )
 
 
 def _as_stored(by_tool: set[str]) -> Responder:

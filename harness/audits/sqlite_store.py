@@ -49,7 +49,7 @@ class Database:
             if not isinstance(version, int) or version > NEWEST_SCHEMA:
                 self._gaps.notes.append(
                     f"A database has schema version {version}, which is unknown: the newest that the harness "
-                    f"knows is {NEWEST_SCHEMA}. It is read in the same way, so turns may be missing or misread."
+                    f"knows is {NEWEST_SCHEMA}. It is read like that one, so turns may be missing or misread."
                 )
 
     def _transcripts(self) -> Iterator[Transcript]:

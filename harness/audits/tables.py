@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from harness.audits.answers import Answered
 from harness.analysis.replies import worst_hour
+from harness.audits.answers import Answered
 from harness.audits.stored import StoredTurn
 from harness.chats.dataset import TEXT
 from harness.runs.prices import Prices
@@ -22,7 +22,9 @@ _PER_DAY = ["turns", "replies", "silences", "input_tokens", "output_tokens", "co
 _MAY_BE_UNKNOWN = [*_TOKENS, "cost", "silence_cost"]
 
 
-def turns_table(turns: Sequence[StoredTurn], answers: Sequence[Answered], prices: Prices | None) -> pd.DataFrame:
+def turns_table(
+    turns: Sequence[StoredTurn], answers: Sequence[Answered], prices: Prices | None
+) -> pd.DataFrame:
     def column(path: str, dtype: Any = TEXT) -> "pd.Series[Any]":
         return pd.Series(list(map(attrgetter(path), turns)), dtype=dtype)
 

@@ -167,4 +167,6 @@ class TranscriptReader:
 def _text_of(content: list[Any]) -> str:
     """Without the remarks that a model makes while it works, which newer releases mark and don't post."""
     texts = [part for part in content if part.get("type") == "text"]
-    return "\n".join([part["text"] for part in texts if '"commentary"' not in (part.get("textSignature") or "")])
+    return "\n".join(
+        [part["text"] for part in texts if '"commentary"' not in (part.get("textSignature") or "")]
+    )

@@ -55,10 +55,10 @@ class Findings:
         if turns.empty:
             yield self._why_empty()
             return
-        total = days.sum(min_count=1)
+        total = days.astype("float64").sum(min_count=1)
         yield (
-            f"{_period(days.index[0], days.index[-1]).capitalize()}, the bot had {counted(len(turns), 'turn')} "
-            f"in {counted(len(self.groups), 'group')}: {_outcomes(total)}."
+            f"{_period(days.index[0], days.index[-1]).capitalize()}, the bot had "
+            f"{counted(len(turns), 'turn')} in {counted(len(self.groups), 'group')}: {_outcomes(total)}."
         )
         if total["cost"] > 0:
             yield f"They cost {self._spent(total, len(days))}"
@@ -103,7 +103,8 @@ class Findings:
 
     def _why_empty(self) -> str:
         if stored := replays_of(self.audit).origin.store.turns:
-            return f"No turn falls in that period. The store has turns {_period(stored[0].time, stored[-1].time)}."
+            period = _period(stored[0].time, stored[-1].time)
+            return f"No turn falls in that period. The store has turns {period}."
         return "The store holds no turn in a group. Direct chats are left out."
 
     def _spent(self, row: Any, days: int) -> str:
@@ -118,7 +119,7 @@ class Findings:
     def _noise(self, row: Row, turns: pd.DataFrame) -> Iterator[str]:
         if leaks := row["leaks"]:
             example = self._example(turns["output"][turns["leak"]])
-            yield f"{counted(leaks, 'answer')} had text beside the silent token, so the text was posted{example}"
+            yield f"{counted(leaks, 'answer')} had the silent token beside text that was posted{example}"
         if announced := row["announced_silences"]:
             example = self._example(turns["reply"][turns["announces_silence"]])
             yield f"{counted(announced, 'reply', 'replies')} only announced silence{example}"
@@ -126,8 +127,8 @@ class Findings:
     def _waste(self, row: Row, turns: pd.DataFrame) -> Iterator[str]:
         if unsent := row["unsent_answers"]:
             yield (
-                f"{counted(unsent, 'answer')} never reached the group, and count as silences. By this release and "
-                "the config as it is now, a group sees only what the agent sends with the message tool. "
+                f"In {counted(unsent, 'silence')} the model did write an answer. By the release, and the "
+                "config as it is now, a group sees only what the agent sends with the message tool. "
                 'messages.groupChat.visibleReplies: "automatic" changes that.'
             )
         if failed := row["failed_calls"]:
@@ -139,8 +140,8 @@ class Findings:
         if refused := int((is_silent & (turns["repeated_calls"] > turns["failed_calls"])).sum()):
             remedy = ' For messages that are no ping, agents.defaults.silentReply.group: "allow" stops both.'
             yield (
-                f"In {counted(refused, 'turn')} the model stayed silent when asked again. The gateway may then "
-                f"post a notice, which the store lacks.{remedy if refused > row['turns'] / 2 else ''}"
+                f"In {counted(refused, 'turn')} the model stayed silent when asked again. The gateway may "
+                f"then post a notice, which the store lacks.{remedy if refused > row['turns'] / 2 else ''}"
             )
         if own := int((turns["cause"] == "gateway").sum()):
             yield f"The gateway began {own:,} of the turns itself, as for a heartbeat or a reminder."
@@ -155,9 +156,10 @@ class Findings:
 def _tokens(row: Row) -> str:
     read, written = (number(row[f"{kind}_tokens_per_day"]) for kind in ("input", "output"))
     monthly = (Figure.estimate(row[f"{kind}_tokens_per_month"]).number for kind in ("input", "output"))
+    cached = share(row["cached_tokens"] / row["input_tokens"])
     return (
-        f"As measured, the model read {read} tokens a day ({share(row['cached_tokens'] / row['input_tokens'])} "
-        f"from its cache) and wrote {written}. That makes {listed(monthly)} a month."
+        f"As measured, the model read {read} tokens a day ({cached} from its cache) and wrote {written}. "
+        f"That makes {listed(monthly)} a month."
     )
 
 
@@ -168,4 +170,6 @@ def _outcomes(row: Any) -> str:
 
 
 def _period(first: Any, last: Any) -> str:
-    return f"on {first:%Y-%m-%d}" if first.date() == last.date() else f"from {first:%Y-%m-%d} to {last:%Y-%m-%d}"
+    return (
+        f"on {first:%Y-%m-%d}" if first.date() == last.date() else f"from {first:%Y-%m-%d} to {last:%Y-%m-%d}"
+    )

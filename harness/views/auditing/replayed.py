@@ -87,7 +87,9 @@ class Replayed:
         said_first = self._findings.caveats()
         sentences = dict.fromkeys(each.text if shows_text else each.without_text for each in relevant)
         yield from (sentence for sentence in sentences if sentence not in said_first)
-        if handles := dict.fromkeys(f"@{handle}" for handle in self._replays.chats.handles.values() if handle):
+        if handles := dict.fromkeys(
+            f"@{handle}" for handle in self._replays.chats.handles.values() if handle
+        ):
             guess = listed(handles) if shows_text else "the handle that it answers most"
             yield f"The store doesn't name the bot. Going by its answers, it is taken to be {guess}."
 

@@ -28,7 +28,12 @@ _ABOUT_SAVINGS = (
     "The turns that remain would have had other context and a colder cache."
 )
 _ABOUT_FORECASTS = (
-    *("These are fitted to the measured turns. Give them to ", Code("write_report"), " or ", Code("AlwaysLab")),
+    *(
+        "These are fitted to the measured turns. Give them to ",
+        Code("write_report"),
+        " or ",
+        Code("AlwaysLab"),
+    ),
     *(", or run ", Code("harness report CHAT --fit FOLDER"), ". What they give are estimates."),
 )
 

@@ -96,7 +96,9 @@ class AuditBrowser(Panel):
         if turn["error"]:
             why += f" A call failed: {shortened(turn['error'], 200)}"
         elif turn["leak"] or turn["unsent"]:
-            problem = "has text beside the silent token" if turn["leak"] else "wasn't sent with the message tool"
+            problem = (
+                "has text beside the silent token" if turn["leak"] else "wasn't sent with the message tool"
+            )
             why += f" ⚠ The answer {problem}: “{shortened(turn['output'], 200)}”"
         elif turn["announces_silence"]:
             why += " ⚠ The reply only announces silence."
