@@ -1,6 +1,7 @@
 """The questions, the saved answers, and what is said at the end."""
 
 import json
+import shutil
 from dataclasses import replace
 
 import pandas as pd
@@ -135,8 +136,8 @@ def test_going_back_asks_again_and_forgets_the_answer(tmp_path):
     assert Interview(CHAT, LOOSE, None, 50, path=tmp_path / "answers.json").answers == kept
 
 
-def test_answers_version_1_follow_their_messages_and_the_rest_are_reported(family):
-    path, dataset = ROOT / "tests/formats/answers-v1.json", family[0]
+def test_answers_version_1_follow_their_messages_and_the_rest_are_reported(family, tmp_path):
+    path, dataset = shutil.copyfile(ROOT / "tests/formats/answers-v1.json", tmp_path / "a.json"), family[0]
     stored = {each["id"]: each["addressed"] for each in json.loads(path.read_text())["answers"]}
     gone = next(iter(stored))
     later = dataset.derive([replace(each, id=f"x{each.id}") for each in dataset.records if each.id != gone])

@@ -1,5 +1,6 @@
 """The answers file. It is apart from labels because its messages were picked, and so fit for no score."""
 
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -40,7 +41,9 @@ class Answers:
         self._finder = MessageFinder(dataset)
         self._stored: dict[int, _Answer] = {}
         self.lost = 0
-        for answer in self._read():
+        with locked(path) if path else nullcontext():  # fails before any question if nothing can be saved
+            stored = self._read()
+        for answer in stored:
             if (seq := self._finder.find(answer.fingerprint, answer.id, answer.chat)) is None:
                 self.lost += 1
             else:

@@ -72,6 +72,7 @@ class Belief:
         self.chance = self._chance(self.yes)
         self.best_chance = self._chance(self.yes + np.minimum(self.unasked, 10))
         self.worth = self._draw() - _WORTH_WAKING * self.sizes[:, None]
+        self.spread = self.worth.var(axis=1)
 
     def share(self, at: int) -> float:
         """How much of that group is believed to be meant for the bot."""

@@ -49,7 +49,11 @@ def find_callings(
     known = list(dict.fromkeys([*names, *todays]))
     usage = Usage([line.text for line in lines], known)
     vocabulary, forms = Vocabulary(usage.uses), Forms(names or todays)
-    found = [_sighted(word, "name" if word in names else "today's", lines) for word in known]
+
+    def holding(word: str) -> list[Line]:
+        return [lines[at] for at in usage.holding(word)]
+
+    found = [_sighted(word, "name" if word in names else "today's", holding(word)) for word in known]
     strangers = (usage.uses | usage.calls).keys() - known - members
     weighed = []
     for word in sorted(strangers, key=lambda word: (-usage.calls[word], word)):
@@ -58,7 +62,7 @@ def find_callings(
             weighed.append((word, kind, commonness > 0))
     # A large chat has more rare words than can be looked for, and forms of the name are the likeliest.
     for word, kind, is_everyday in sorted(weighed, key=lambda each: -_PRIORS[each[1]])[:_MOST_WEIGHED]:
-        calling = _sighted(word, kind, lines, is_everyday=is_everyday and kind != "word for a bot")
+        calling = _sighted(word, kind, holding(word), is_everyday=is_everyday and kind != "word for a bot")
         if _is_worth_a_question(calling, usage):
             found.append(calling)
     found.sort(key=lambda calling: (calling.word not in known, -calling.prior * len(calling.seen)))
@@ -84,7 +88,7 @@ def _kind(word: str, commonness: float, usage: Usage, forms: Forms) -> Kind | No
 
 
 def _sighted(word: str, kind: Kind, lines: Sequence[Line], *, is_everyday: bool = False) -> Calling:
-    seen = {line: found for line in lines if word in line.text and (found := sighting(word, line.text))}
+    seen = {line: found for line in lines if (found := sighting(word, line.text))}
     prior = _PRIOR_OF_AN_EVERYDAY_WORD if is_everyday and kind == "nickname" else _PRIORS[kind]
     # Where a line woke nothing and the bot posted all the same, something else once called it.
     unwoken = [line.is_answered for line, its in seen.items() if not line.matched and its.place < Place.ASKED]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from harness.analysis.tuning.todays import Today
 from harness.runs.intervals import Flags, Floats
 
 Reach = Place | None  # how far a word's new pattern goes, if it gets one
+_Alternative = tuple[float, list[tuple[Belief, int]]]
 
 _SURE = 0.95  # that a change helps
 _SURE_OF_A_WORD = 0.9
@@ -23,7 +25,7 @@ _LEAST_DOUBT = 0.05
 _SHARE_OF_CALLS = 0.002  # prices and doubts grow with the chat, so that a large one collects no trifles
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class _Option:
     reach: Reach
     wakes: Flags  # for each of the word's groups
@@ -48,6 +50,7 @@ class Chooser:
         woken = sum(len(group.lines) for belief in beliefs for group in belief.groups if group.matched)
         self._scale = max(1.0, _SHARE_OF_CALLS * woken / _PRICE_OF_A_STEP)
         self._options: dict[Belief, dict[frozenset[str], list[_Option]]] = {belief: {} for belief in beliefs}
+        self._weigh = lru_cache(maxsize=2000)(self._weighed)  # an answer leaves most options as they were
 
     def forget(self, belief: Belief) -> None:
         """Call this when the belief has changed."""
@@ -85,7 +88,7 @@ class Chooser:
         for regret, differing in self._alternatives():
             open_groups = [(belief, at) for belief, at in differing if belief.unasked[at]]
             if regret > _LEAST_DOUBT * self._scale and open_groups:
-                belief, at = key = max(open_groups, key=lambda pair: pair[0].worth[pair[1]].var())
+                belief, at = key = max(open_groups, key=lambda pair: pair[0].spread[pair[1]])
                 # Each answer about a group tells less than the one before.
                 asked = belief.yes[at] + belief.no[at] + skip_weight * belief.skipped[at]
                 doubts[key] = max(doubts.get(key, 0), regret / (2 + asked))
@@ -129,7 +132,7 @@ class Chooser:
     def _is_sure_gain(self, gain: Floats) -> bool:
         return bool(gain.mean() > _PRICE_OF_A_STEP * self._scale and (gain > 0).mean() >= _SURE)
 
-    def _alternatives(self) -> Iterator[tuple[float, list[tuple[Belief, int]]]]:
+    def _alternatives(self) -> Iterator[_Alternative]:
         """For each choice one step away: what it may gain, and the groups that it treats otherwise."""
         dropped = self._dropped()
         chosen = {belief: self._ranked(belief, dropped)[0] for belief in self._beliefs}
@@ -138,13 +141,14 @@ class Chooser:
             moved = {each: ranked[each][0] for each in self._beliefs if ranked[each][0] is not chosen[each]}
             steps = [{each: option} for each in (moved or self._beliefs) for option in ranked[each][1:]]
             for changes in (moved | step for step in ({}, *steps)):
-                gain = sum((new.worth - chosen[each].worth for each, new in changes.items()), np.zeros(DRAWS))
-                differing = [
-                    (each, int(at))
-                    for each, new in changes.items()
-                    for at in np.flatnonzero(new.wakes != chosen[each].wakes)
-                ]
-                yield float(np.maximum(gain - _PRICE_OF_A_STEP * self._scale, 0).mean()), differing
+                yield self._weigh(tuple((each, chosen[each], new) for each, new in changes.items()))
+
+    def _weighed(self, swaps: tuple[tuple[Belief, _Option, _Option], ...]) -> _Alternative:
+        gain = sum((new.worth - old.worth for _, old, new in swaps), np.zeros(DRAWS))
+        differing = [
+            (belief, at) for belief, old, new in swaps for at in np.flatnonzero(new.wakes != old.wakes).tolist()
+        ]
+        return float(np.maximum(gain - _PRICE_OF_A_STEP * self._scale, 0).mean()), differing
 
     def _ranked(self, belief: Belief, dropped: frozenset[str]) -> list[_Option]:
         """The word's options if those patterns go: the one to take, then those that answers could favour."""

@@ -1,5 +1,6 @@
 """The questions and their answers, which the function, the command and the widget all drive."""
 
+import gc
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -141,6 +142,8 @@ class Interview:
         self._chooser = Chooser(self._beliefs, self._todays)
         self.warnings = self._first_things()
         self._move_on(self._saved.given)
+        if len(self.dataset) > lines.MOST_LINES:
+            gc.collect()  # now, or it would pause between two questions
 
     def answer(self, addressed: bool | None) -> None:
         if self.question:
