@@ -47,6 +47,8 @@ def replies_row(results: Sequence[Result], prices: Prices | None) -> dict[str, A
         **{name: getattr(total, name) for name in _TOKENS},
         "cost": prices.cost(total) if prices else math.nan,
     }
+    if not (is_whole or any(each.was_asked.any() for each in results)):
+        row |= dict.fromkeys(("model_calls", "replies", *_COUNTS, *_TOKENS, "cost"), math.nan)
     length = sum(days_played(each) or math.nan for each in results) if is_whole else math.nan
     row |= {f"{name}_per_day": row[name] / length for name in _PER_DAY}
     return row | {

@@ -93,7 +93,7 @@ def sweep_threshold(run: Run, thresholds: Iterable[float] = THRESHOLDS) -> pd.Da
 
     Args:
         run: A replay whose responder returned a number from 0 to 1 for its turns.
-        thresholds: The scores from which the bot would reply. By default they go from 0 to 1 in steps of 0.05.
+        thresholds: The scores from which the bot would reply. By default, 0 to 1 in steps of 0.05.
 
     Returns:
         A row for each threshold, with `replies`, `unwanted`, `missed`, `precision`, `recall` and `f1`.

@@ -15,6 +15,7 @@ _ONLY_LABELLED = (
     "The responder was asked about labelled turns only, once each, and replies and costs count only those. "
     "The other turns took the chat's recorded replies or the bot's own posts, or else were silent."
 )
+_NEVER_ASKED = "No message is labelled, so the responder was never asked, and its replies are unknown."
 
 
 def caveats(result: Result) -> list[Caveat]:
@@ -94,7 +95,7 @@ def _about_answers(result: Result) -> Iterator[Caveat]:
     turns, messages = result.record.turns, result.dataset.records
     is_recorded = result.responder == RecordedResponder.name
     if result.only_labelled:
-        yield Caveat.plain("answers", _ONLY_LABELLED)
+        yield Caveat.plain("answers", _ONLY_LABELLED if result.was_asked.any() else _NEVER_ASKED)
     if is_recorded and posts_stand_for_replies(result.dataset):
         posts = counted(int(result.dataset.column("by_agent").sum()), "post")
         text = (

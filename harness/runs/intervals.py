@@ -1,7 +1,8 @@
 """Rates with 95% intervals.
 
-Messages of one conversation are alike, so whole chat-days are resampled, not messages. With too few
-chat-days for that, the interval is Wilson's.
+Messages of one conversation are alike, so whole chat-days are resampled, not messages. That can't see
+what a few labels leave in doubt, so the interval is never narrower than Wilson's. With too few chat-days to
+resample, it is Wilson's alone.
 """
 
 import math
@@ -37,9 +38,7 @@ def share(hits: Floats, misses: Floats, days: NDArray[np.intp]) -> Figure:
     by_day = np.array([np.bincount(days, each)[present] for each in (hits, weights)], dtype=np.float32)
     drawn_hits, drawn = (by_day @ _draws(by_day.shape[1])).astype(np.float64)
     ends = np.quantile(drawn_hits[drawn > 0] / drawn[drawn > 0], [0.025, 0.975]).tolist()
-    if np.ptp(weights[weights > 0]):  # nor can it see what a few heavy labels leave in doubt
-        ends += low, high
-    return Figure.estimate(value, min(ends), max(ends), "share", "chat-days")
+    return Figure.estimate(value, min(ends[0], low), max(ends[1], high), "share", "chat-days")
 
 
 def pooled_days(chats: Sequence[NDArray[np.intp]]) -> NDArray[np.intp]:

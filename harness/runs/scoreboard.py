@@ -30,7 +30,7 @@ def scoreboard(result: Result, decisions: pd.DataFrame, by: "str | pd.Series[Any
     has_needs[list(covered)], is_covered[list(covered)] = True, list(covered.values())
     rows = {}
     for key, is_in in _slices(keys) if by is not None else [("all", np.ones(len(keys), dtype=bool))]:
-        total, needing = totals(result, is_in), int((has_needs & is_in).sum())
+        total, needing = totals(result, np.flatnonzero(is_in).tolist()), int((has_needs & is_in).sum())
         rows[key] = {
             "messages": int(is_in.sum()),
             "wakes": total.wakes,

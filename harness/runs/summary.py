@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
+import numpy as np
+
 from harness.pipeline.record import OUTCOMES
 from harness.runs.caveats import all_dropped
 from harness.runs.coverage import covered_turns, needs_of_turns
@@ -53,6 +55,7 @@ def _waking(result: Result, score: Score) -> Iterator[str]:
         yield f"  in the whole chat, {score.all_false.of('false wake')} and {score.all_missed} missed"
     if rates := {name: rate for name in ("precision", "recall") if (rate := getattr(score, name))}:
         method = next(said for name, said in _METHODS.items() if name in interval_method(*rates.values()))
+        method += "" if score.sample or not np.ptp(score.weights) else "; weighted by label_weight"
         yield f"  {', '.join(f'{name} {rate}' for name, rate in rates.items())}; 95% intervals, {method}"
     if not score.recall_is_known:
         yield "  recall is withheld: part of the chat has no label to stand for it"

@@ -1,8 +1,10 @@
 """What a replay adds up to: replies, silences and model calls."""
 
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import astuple, dataclass
 
-from harness.runs.intervals import Flags
+from harness.pipeline.record import OUTCOME_OF
 from harness.runs.result import Result
 
 
@@ -25,18 +27,20 @@ class Totals:
         return Totals(*map(sum, zip(astuple(self), astuple(other), strict=True)))
 
 
-def totals(result: Result, is_in: Flags | None = None) -> Totals:
-    """Over the flagged messages, or all. Wakes aside, a turn counts only if the responder was asked."""
-    is_counted = result.was_asked if is_in is None else result.was_asked & is_in
-    counted = is_counted.tolist()
-    turns = [turn for turn in result.record.turns if counted[turn.seq]]
+def totals(result: Result, seqs: Sequence[int] | None = None) -> Totals:
+    """Over these messages, or all. Wakes aside, a turn counts only if the responder was asked about it."""
+    record = result.record
+    woken = record.turns if seqs is None else list(filter(None, map(result.turn_at.get, seqs)))
+    turns = [turn for turn in woken if result.was_asked[turn.seq]] if result.only_labelled else woken
+    commands = record.commands.keys() if seqs is None else record.commands.keys() & seqs
     usages = [turn.usage for turn in turns]
-    usages += [command.usage for seq, command in result.record.commands.items() if counted[seq]]
+    usages += [record.commands[seq].usage for seq in commands if result.was_asked[seq]]
+    reasons = Counter([record.reasons[turn.seq] for turn in turns])
     return Totals(
-        wakes=int(result.woke.sum(where=True if is_in is None else is_in)),
-        replies=int((result.has_outcome("replied") & is_counted).sum()),
-        silences=int((result.has_reason("no_reply") & is_counted).sum()),
-        failures=int((result.has_reason("no_answer") & is_counted).sum()),
+        wakes=len(woken),
+        replies=sum(count for reason, count in reasons.items() if OUTCOME_OF[reason] == "replied"),
+        silences=reasons["no_reply"],
+        failures=reasons["no_answer"],
         notices=sum(turn.notice for turn in turns),
         leaks=sum(turn.leak for turn in turns),
         idle_typing=sum(turn.typing and turn.reply is None for turn in turns),

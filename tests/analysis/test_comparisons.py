@@ -92,6 +92,27 @@ def test_the_smallest_limit_is_exact():
     ]
 
 
+@in_every_profile
+@pytest.mark.parametrize("whatsapp", [{}, {"historyLimit": 3}])
+def test_the_smallest_limit_is_the_first_that_a_sweep_finds(profile, whatsapp):
+    rounds = (
+        [say("fact", id=f"f{at}"), *["nova"] * (at % 6), say("nova?", needs=(f"f{at}",))] for at in range(30)
+    )
+    for dataset in (far_needs(30), chat(*(message for each in rounds for message in each))):
+        coverage = harness.sweep_history(dataset, config(whatsapp), range(11), profile)["others_coverage"]
+        first = next(iter(coverage.index[coverage >= 0.9]), None)
+        assert harness.smallest_history_limit(dataset, config(whatsapp), 0.9, profile) == first
+
+
+def test_a_limit_past_the_usual_ones_is_exact_too():
+    rounds = (
+        [say("fact", id=f"f{at}"), *["a"] * (130 if at == 3 else 0), say("nova", needs=(f"f{at}",))]
+        for at in range(30)
+    )
+    dataset = chat(*(message for each in rounds for message in each))
+    assert harness.smallest_history_limit(dataset, config(), 1) == 131
+
+
 @pytest.mark.parametrize("dataset", [far_needs(29), far_needs(40, by_agent=True)])
 def test_no_limit_is_advised_from_few_turns_or_from_the_agents_own_lines(dataset):
     with pytest.raises(harness.HarnessError, match="takes 30"):

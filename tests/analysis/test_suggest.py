@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import harness
-from tests.support import after, chat, config, say
+from tests.support import OTHER_GROUP, after, chat, config, patterns, say
 
 
 def daily(days, *lines, **header):
@@ -95,3 +95,34 @@ def test_a_chat_without_times_is_split_into_stretches():
     )
     assert (suggestion.recommended, suggestion.held_out) == (True, "stretches of 25 messages")
     assert 45 <= suggestion.held_out_pings <= 55
+
+
+def test_the_right_wakes_that_a_suggestion_loses_are_listed(family):
+    suggestion = harness.suggest_patterns(*family)
+    before, after = (
+        harness.replay(family[0], each).decisions
+        for each in (family[1], family[1].replace(mention_patterns=suggestion.patterns))
+    )
+    assert suggestion.lost["seq"].tolist() == before.index[before["woke"] & ~after["woke"]].tolist()
+    assert "lose 5 right wakes" in repr(suggestion)
+    assert "Dear Nova, when is the deposit due" in repr(suggestion)
+
+
+def test_with_two_agents_the_advice_is_for_one_and_leaves_the_other_alone():
+    to_work = {"channel": "whatsapp", "peer": {"kind": "group", "id": OTHER_GROUP}}
+    agents = [{"id": "main", "default": True, **patterns("nova")}, {"id": "work", **patterns("atlas")}]
+    two = config(agents={"list": agents}, bindings=[{"agentId": "work", "match": to_work}])
+    at_work = (say(text, chat=OTHER_GROUP, addressed=text != "nova") for text in ("robo go", "atlas", "nova"))
+    dataset = daily(40, ("nova", True), ("robo wars", False), *at_work)
+    found = harness.suggest_patterns(dataset, two)
+    assert (found.agent, found.recommended) == ("work", True)
+    assert [matches(found, text) for text in ("robo go", "atlas", "nova")] == [True, True, False]
+    assert (set(found.gained["chat"]), len(found.lost)) == ({OTHER_GROUP}, 0)
+    assert not harness.suggest_patterns(dataset, two, agent="main").recommended
+
+
+def test_advice_for_an_always_mode_config_says_that_it_changes_the_mode(family):
+    found = harness.suggest_patterns(family[0], family[1].replace(activation="always"))
+    assert found.patterns == harness.suggest_patterns(*family).patterns
+    assert "puts the whole chat in mention mode" in found.snippet
+    assert "requireMention: true" in found.snippet

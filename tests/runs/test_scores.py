@@ -69,7 +69,7 @@ def test_days_that_differ_widen_the_interval():
     alike, apart = (np.arange(200) % 2).astype(float), (days % 2).astype(float)
     even, lumpy = share(alike, 1 - alike, days), share(apart, 1 - apart, days)
     assert even.method == lumpy.method == "chat-days"
-    assert lumpy.low < wilson(0.5, 200)[0] < even.low
+    assert lumpy.low < wilson(0.5, 200)[0] == even.low
     assert lumpy == share(apart, 1 - apart, days)
 
 
