@@ -22,6 +22,7 @@ JOBS = {
     "labelled": "jobs:labelled_report",
     "channels": "jobs:channels",
     "audit": "auditing:at_scale",
+    "tuning": "tuning:questions",
     "parallel": "parallel:days_side_by_side",
     "exports": "exports:against_chat_miner",
 }

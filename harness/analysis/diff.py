@@ -24,7 +24,7 @@ _DTYPES = {
 }
 
 
-class _Fate(NamedTuple):
+class Fate(NamedTuple):
     outcome: str
     reply: str | None
     context: tuple[int, ...]
@@ -60,9 +60,9 @@ def changes(before: Result, after: Result) -> pd.DataFrame:
         reasons = before.record.reasons[old], after.record.reasons[new]
         if reasons[0] == reasons[1] and old not in before.turn_at:
             continue
-        was, now = _fate(before, old), _fate(after, new)
+        was, now = fate_of(before, old), fate_of(after, new)
         was = was._replace(context=tuple(new_seq.get(seq, -1) for seq in was.context))
-        changed = [what for what, one, other in zip(_Fate._fields, was, now, strict=True) if one != other]
+        changed = [what for what, one, other in zip(Fate._fields, was, now, strict=True) if one != other]
         worse = [fault for fault, seqs in new_faults.items() if new in seqs and old not in old_faults[fault]]
         if changed or worse:
             message = after.dataset.records[new]
@@ -77,9 +77,9 @@ def changes(before: Result, after: Result) -> pd.DataFrame:
     return table
 
 
-def _fate(result: Result, seq: int) -> _Fate:
+def fate_of(result: Result, seq: int) -> Fate:
     outcome, turn = OUTCOME_OF[result.record.reasons[seq]], result.turn_at.get(seq)
-    return _Fate(outcome, turn.reply, turn.history, turn.notice) if turn else _Fate(outcome, None, (), False)
+    return Fate(outcome, turn.reply, turn.history, turn.notice) if turn else Fate(outcome, None, (), False)
 
 
 def _labelled_like(after: Result, before: Result, new_seq: dict[int, int]) -> Result:

@@ -17,8 +17,9 @@ from harness.analysis.check import check_config
 from harness.analysis.diff import changes
 from harness.analysis.modes import Bounds, Modes, Row, bounds_of, modes_of, replies_to_all
 from harness.analysis.suggest import Suggestion, suggest
+from harness.chats.dataset import Dataset
 from harness.chats.loading import DatasetSource
-from harness.config import ConfigSource
+from harness.config import ConfigSource, Settings
 from harness.memory import collector_paused
 from harness.pipeline.costs import CostModel
 from harness.pipeline.turn import Responder
@@ -79,7 +80,7 @@ class Study:
 
     @cached_property
     def problems(self) -> pd.DataFrame:
-        found = config_problems(self.replayer)
+        found = config_problems(self.replayer.settings, self.replayer.dataset)
         return found if self.replayer.has_config else found.iloc[:0]
 
     @cached_property
@@ -244,8 +245,6 @@ def study_of(
     return Study(whole, responders, for_models, prices or whole.prices, allow_silence, assumed)
 
 
-def config_problems(replayer: Replayer) -> pd.DataFrame:
-    header = replayer.dataset.header
-    return check_config(
-        replayer.config, replayer.profile, bot_number=header.bot.number, channel=header.channel
-    )
+def config_problems(settings: Settings, dataset: Dataset) -> pd.DataFrame:
+    bot = dataset.header.bot
+    return check_config(settings.config, settings.profile, bot_number=bot.number, channel=dataset.channel)

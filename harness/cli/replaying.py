@@ -23,6 +23,8 @@ from harness.files import user_path
 from harness.wording import counted, shortened
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from harness.analysis.thresholds import Remark
     from harness.runs.result import Result
 
@@ -162,12 +164,16 @@ def diff(
     gateway: ConfigFlags,
     chat: ChatFlags,
     to_config: Annotated[str | None, Option(metavar="FILE", help="The config after the change.")] = None,
-    to_profile: Annotated[str | None, Option(metavar="NAME", help="The profile after the change.")] = None,
+    to_profile: Annotated[str | None, Option(metavar="RELEASE", help="The release after the change.")] = None,
     out: Annotated[str | None, Option(metavar="FILE", help="Write every change as CSV.")] = None,
     force: Force = False,
+    verbose: Annotated[bool, Option("--verbose", help="With --to-profile, also list the messages.")] = False,
 ) -> None:
-    """Show what another config or release would change."""
+    """Show what another config would change, or what an upgrade would, by cause."""
+    from harness.analysis.upgrade import causes
     from harness.chats.delimited import write_csv
+    from harness.runs.run import result_of
+    from harness.views.upgrade import new_errors, upgrade_lines
 
     if not (to_config or to_profile):
         raise HarnessError("Say what changes, with --to-config FILE or --to-profile NAME.")
@@ -177,14 +183,25 @@ def diff(
     before = _replayed(_saved(dataset) or dataset, gateway, chat)
     config = harness.load_config(to_config, account=gateway.account) if to_config else before.config
     follows_version = to_config and not gateway.profile and config.root.meta.last_touched_version
-    profile = to_profile or (None if follows_version else before.profile)
-    after = harness.replay(before.dataset, config, profile=profile, responder=_offline_like(before))
-    table = harness.diff(before, after)
-    warn(dict.fromkeys([*before.warnings, *after.warnings]))
+    profile = to_profile or (None if follows_version else _release_of(before))
+    responder = _offline_like(before) or harness.BaselineResponder()
+    after = harness.replay(before.dataset, config, profile=profile, responder=responder)
+    table, sides = harness.diff(before, after), (result_of(before), result_of(after))
+    warn([*table.attrs["warnings"], *new_errors(*sides)])
     for side, played in (("Before", before), ("After", after)):
         say(f"{side}: {played.config.name}, profile {played.profile}.")
     say(f"Responder: {table.attrs['responder']}.")
     say(f"{counted(len(table), 'message')} changed, {table['worse'].notna().sum():,} for the worse.")
+    is_upgrade = _release_of(before) != _release_of(after)
+    if is_upgrade:
+        say("\n".join(upgrade_lines(*sides, causes(*sides, table, responder))))
+    if verbose or not is_upgrade:
+        _list_changes(table, is_saved=bool(out))
+    if out:
+        write_csv(table, user_path(out))
+
+
+def _list_changes(table: "pd.DataFrame", *, is_saved: bool) -> None:
     rows = [
         (
             row["message_id"],
@@ -198,9 +215,7 @@ def diff(
     ]
     if rows:
         show_table(("Id", "Outcome", "Context", "Changed", "Worse", "Message"), rows)
-    if out:
-        write_csv(table, user_path(out))
-    elif len(table) > _MOST_LISTED:
+    if len(table) > _MOST_LISTED and not is_saved:
         say(f"These are the first {_MOST_LISTED}. Give --out FILE for them all.")
 
 
@@ -217,9 +232,16 @@ def _replayed(source: "str | harness.Run", gateway: ConfigFlags, chat: ChatFlags
     return harness.replay(
         chat.load(source.dataset),
         harness.load_config(gateway.config or source.config, account=gateway.account),
-        profile=gateway.profile or source.profile,
+        profile=gateway.profile or _release_of(source),
         responder=_offline_like(source),
     )
+
+
+def _release_of(run: "harness.Run") -> str:
+    """A profile's name alone would lose the warning about a release that was never recorded."""
+    from harness.runs.run import result_of
+
+    return result_of(run).settings.profile.release or run.profile
 
 
 def _offline_like(run: "harness.Run") -> "harness.RecordedResponder | None":

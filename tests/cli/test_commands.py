@@ -5,30 +5,9 @@ import sys
 import pytest
 
 import harness
-from harness.cli import main
 from tests.conftest import ROOT
 from tests.responders.server import MODEL, ModelServer
-from tests.support import ALWAYS, chat, config, patterns, say
-
-
-@pytest.fixture
-def cli(monkeypatch, capsys, tmp_path):
-    """Runs a command line in an empty folder, and gives its exit code and all that it printed."""
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.delenv("OPENAI_API_KEY", raising=False)
-    for name, entries in {"narrow": [r"\bnova\b"], "wide": ["nov"]}.items():
-        (tmp_path / f"{name}.json").write_text(json.dumps(config(messages=patterns(*entries))))
-    chat("chatter", say("novi?", addressed=True), say("nova [red]\x1b[2J", addressed=True)).save(
-        tmp_path / "c.jsonl"
-    )
-
-    def run(line):
-        monkeypatch.setattr(sys, "argv", ["harness", *line.split()])
-        with pytest.raises(SystemExit) as ending:
-            main()
-        return ending.value.code, "".join(capsys.readouterr())
-
-    return run
+from tests.support import ALWAYS, chat, config, say
 
 
 def test_run_prints_the_scores_and_the_log_as_plain_text(cli):

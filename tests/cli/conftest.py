@@ -1,0 +1,43 @@
+import json
+import shlex
+import sys
+
+import pytest
+
+from harness.cli import main
+from harness.views import canvas
+from tests.support import chat, config, patterns, say
+
+
+@pytest.fixture
+def cli(monkeypatch, capsys, tmp_path):
+    """Runs a command line in an empty folder and home, and gives its exit code and all that it printed."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("OPENCLAW_HOME", str(tmp_path))
+    for name in ("OPENAI_API_KEY", "OPENCLAW_STATE_DIR", "OPENCLAW_CONFIG_PATH"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setattr(canvas, "as_png", lambda *_: b"")  # drawing is slow, and has its own tests
+    for name, entries in {"narrow": [r"\bnova\b"], "wide": ["nov"]}.items():
+        (tmp_path / f"{name}.json").write_text(json.dumps(config(messages=patterns(*entries))))
+    messages = "chatter", say("novi?", addressed=True), say("nova [red]\x1b[2J", addressed=True)
+    chat(*messages).save(tmp_path / "c.jsonl")
+
+    def run(line):
+        monkeypatch.setattr(sys, "argv", ["harness", *shlex.split(line)])
+        with pytest.raises(SystemExit) as ending:
+            main()
+        return ending.value.code, "".join(capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def given(tmp_path):
+    """Writes a chat and a config, and gives the words that name them on a command line."""
+
+    def write(dataset, document):
+        dataset.save(tmp_path / "given.jsonl")
+        (tmp_path / "given.json").write_text(json.dumps(document))
+        return "given.jsonl --config given.json"
+
+    return write
