@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from harness.analysis.activation import MODES, Responders, named_responders, offline_responder
+from harness.analysis.modes import silence_is_an_error
 from harness.analysis.replies import replies_row
 from harness.chats.loading import DatasetSource
 from harness.config import ConfigSource
@@ -30,6 +31,12 @@ from harness.views.widgets.price_boxes import PriceBoxes
 from harness.wording import counted
 
 _ABOUT_THE_STAND_IN = "The stand-in is a set of offline rules, and says nothing about your model."
+_FROM_OUR_SIZES = "Tokens are estimated for a new gateway's prompt. An audit can fit a cost_model to yours."
+_FROM_YOUR_SIZES = "Tokens are estimated with your cost_model, and none of them is measured."
+_SILENCE_IS_AN_ERROR = (
+    "In always mode this release takes a silence for an error: it asks the model again, and then may tell the "
+    "group that no answer came. Tick “Allow silence” to stop that."
+)
 
 
 class AlwaysLab(Lab):
@@ -41,8 +48,9 @@ class AlwaysLab(Lab):
             bot by its name.
         profile: A profile or a release. By default it is the release that last wrote the config.
         responders: Models or functions to play in `always` mode: one, a list, or a dict by name.
-        prices: What the price boxes start with, such as those fitted to an audit.
-        cost_model: How tokens are estimated, such as a `CostModel` fitted to an audit.
+        prices: What the price boxes start with, such as an audit's `prices`. By default they are the
+            config's, if it has any for the agent's model.
+        cost_model: How tokens are estimated, such as an audit's `cost_model()`.
         sample_days: Play only this many chat-days, in every column.
         seed: Which chat-days are drawn.
         parallel: How many of those days are asked about at once.
@@ -86,7 +94,8 @@ class AlwaysLab(Lab):
         super().__init__(dataset, config, profile, cost_model=cost_model, sampling=sampling)
         self.figures = pd.DataFrame()
         self._offline = lru_cache(4)(_offline_results)
-        self._table, self._prices = Display(), PriceBoxes(prices)
+        self._table, self._prices = Display(), PriceBoxes(prices or self._replayer().prices)
+        self._about_estimates = _FROM_YOUR_SIZES if cost_model else _FROM_OUR_SIZES
         self._bar = AskBar(named_responders(responders) if responders else {}, self._refresh)
         self.ask, self.stop = self._bar.ask, self._bar.stop
         self.eagerness = ipywidgets.FloatSlider(
@@ -98,8 +107,7 @@ class AlwaysLab(Lab):
             style=WIDE_LABEL,
         )
         self.eagerness.layout.width = "26em"
-        self._allowed_already = self._replayer().settings.allows_silence.value
-        self.allow_silence = checkbox("Allow silence", value=self._allowed_already)
+        self.allow_silence = checkbox("Allow silence", value=self._replayer().settings.allows_silence.value)
         self._watch(self.eagerness, self.allow_silence, self._prices)
         controls = [row(self._switch, self.eagerness, self.allow_silence), self._prices, self._bar]
         self._open(controls, [self._table, self._paste])
@@ -109,11 +117,12 @@ class AlwaysLab(Lab):
 
     def _draw(self) -> None:
         replayer, prices = self._replayer(), self._prices.value
-        allows = self.allow_silence.value and not self._allowed_already
+        insists = silence_is_an_error(replayer)
+        allows = insists and self.allow_silence.value
         self._bar.draw(replayer, prices, activation="always", allow_silence=allows)
         # What is being asked must stay what is shown.
         self.profile.disabled = self.release.disabled = self._bar.is_asking
-        self.allow_silence.disabled = self._bar.is_asking or self._allowed_already
+        self.allow_silence.disabled = self._bar.is_asking or not insists
 
         results = self._offline(replayer, round(self.eagerness.value, 2), allows) | {
             f"always: {inquiry.name}": inquiry.result for inquiry in self._bar.inquiries if inquiry.result
@@ -128,7 +137,8 @@ class AlwaysLab(Lab):
         self._table.show(
             [
                 tables.activation_table(self.figures),
-                Paragraph(_ABOUT_THE_STAND_IN, "aside"),
+                *([Paragraph(_SILENCE_IS_AN_ERROR, "alert")] if insists and not allows else []),
+                Paragraph(f"{_ABOUT_THE_STAND_IN} {self._about_estimates}", "aside"),
                 picture("activation", "What the group gets", plots.plot_activation, self.figures),
             ]
         )

@@ -1,5 +1,6 @@
 """Slide the history limit, and see what a chosen turn would be given."""
 
+from collections import Counter
 from collections.abc import Iterator
 from functools import cache, lru_cache
 
@@ -10,7 +11,7 @@ from harness.analysis import history
 from harness.chats.loading import DatasetSource
 from harness.config import ConfigSource
 from harness.runs.caveats import caveat_lines
-from harness.runs.coverage import Need, needs_of_turns
+from harness.runs.coverage import EXPLANATIONS, Need, needs_of_turns
 from harness.runs.frames import table_of
 from harness.runs.replayer import Replayer
 from harness.runs.result import Result
@@ -115,6 +116,10 @@ class HistoryLab(TuningLab):
             yield Paragraph(f"The smallest limit that covers {target}% of the {of_others} is {smallest}.")
         if any(need.status != "visible" for need in needs):
             yield tables.unmet_table(self.figures)
+        if beyond_a_limit := Counter(need.status for need in needs if need.status not in ("visible", "evicted")):
+            cause = max(beyond_a_limit, key=beyond_a_limit.__getitem__)
+            remedy = tables.unmet_remedy(self._tuner().settings, cause)
+            yield Paragraph(f"Eviction aside, the main cause is “{EXPLANATIONS[cause]}”. {remedy}", "aside")
 
 
 def _play(replayer: Replayer, limit: int | None) -> tuple[Result, list[Need], dict[str, object]]:

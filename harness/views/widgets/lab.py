@@ -6,7 +6,7 @@ import ipywidgets
 
 from harness.chats.loading import DatasetSource, load_dataset
 from harness.config import ConfigSource, load_config
-from harness.profiles import PROFILES, choose_profile
+from harness.profiles import PROFILES, Profile, choose_profile
 from harness.runs.replayer import Changes, Replayer
 from harness.views.blocks import Paragraph
 from harness.views.widgets.panel import WIDE_LABEL, Panel, checkbox, row, set_visible
@@ -27,7 +27,7 @@ class Lab(Panel):
         self._config = None if config is None else load_config(config)
         self._playing = playing
         first = Replayer(self._dataset, self._config, profile, **playing)
-        name = first.profile.name if profile is None else _as_listed(profile)
+        name = name_of_profile(first.profile)
         self._replayers = {name: first}
         self._paste = Paste()
         self.profile = ipywidgets.Dropdown(
@@ -51,8 +51,8 @@ class Lab(Panel):
         return self._paste.patch
 
     def _choose_release(self) -> None:
-        if name := _as_listed(self.release.value):
-            choose_profile(name)  # refuses what is no release
+        if self.release.value.strip():
+            name = name_of_profile(choose_profile(self.release.value))
             with self.profile.hold_trait_notifications():
                 self.profile.options = list(dict.fromkeys([*self.profile.options, name]))
                 self.profile.value = name
@@ -91,5 +91,6 @@ class TuningLab(Lab):
             self._paste.offer(tuner, Paragraph(_IN_ALWAYS_MODE, "alert"), **changes)
 
 
-def _as_listed(profile: str) -> str:
-    return str(profile).strip().lower()
+def name_of_profile(profile: Profile) -> str:
+    """Its month, unless that would stand for another release."""
+    return profile.name if PROFILES.get(profile.name) == profile else profile.release or profile.name

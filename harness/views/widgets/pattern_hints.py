@@ -54,8 +54,13 @@ def _as_pasted(subject: Piece, meant: list[str]) -> Block:
 def _mistakes(entry: str) -> list[Block]:
     advice, problem = advise(entry), Pattern.from_config(entry).problem
     if not advice:
-        return [Paragraph((Code(entry), f" is ignored. {problem}"), "alert")] if problem else []
+        return [Paragraph((Code(entry), *_with_code(f" is ignored. {problem}")), "alert")] if problem else []
     why = f" is ignored. {problem} " if problem else f": {' '.join(each.problem for each in advice)} "
     # A fix is worded for openclaw.json, where backslashes are doubled. Here they are typed once.
     remedy = ("Try ", Code(advice[0].rewritten)) if advice[0].rewritten else (advice[0].fix,)
-    return [Paragraph((Code(entry), why, *remedy), "alert")]
+    return [Paragraph((Code(entry), *_with_code(why), *remedy), "alert")]
+
+
+def _with_code(text: str) -> Iterator[Piece]:
+    """The advice sets parts of a pattern between backticks."""
+    return (Code(part) if at % 2 else part for at, part in enumerate(re.split("`([^`]+)`", text)))

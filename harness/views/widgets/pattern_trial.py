@@ -8,6 +8,7 @@ import pandas as pd
 
 from harness.analysis import patterns, words
 from harness.analysis.check import check_config
+from harness.analysis.replies import DAYS_IN_A_MONTH
 from harness.runs.figure import Figure
 from harness.runs.replayer import Changes, Replayer
 from harness.runs.scores import score_wakes
@@ -31,12 +32,15 @@ class Trial:
 
     @cached_property
     def cost(self) -> str:
-        tokens, days = totals(self.result).estimated_input_tokens, self.result.dataset.days
-        if not tokens:
+        total, days, prices = totals(self.result), self.result.dataset.days, self._replayer.prices
+        if not total.wakes:
             return "No message wakes the bot."
-        daily = f", or {Figure.estimate(tokens / days)} a day" if days else ""
-        total = Figure.estimate(tokens).of("input token")
-        return f"With the stand-in's replies, these wakes take {total}{daily}."
+        tokens = Figure.estimate(total.estimated_input_tokens).of("input token")
+        cost = f"With the stand-in's replies, these wakes take {tokens} over the chat."
+        if prices and days:
+            monthly = prices.money(prices.cost(total) / days * DAYS_IN_A_MONTH)
+            cost += f" At your config's prices that is {monthly} a month."
+        return cost
 
     def against(self, current: "Trial") -> str:
         differences = self._differences(current)
@@ -65,7 +69,7 @@ class Trial:
             case "Gained and lost":
                 return tables.mistake_table(self.result, page_of(self._differences(current)))
             case "Kinds of ping":
-                return tables.contribution_table(page(self._kinds), is_labelled=bool(self._score.labelled))
+                return tables.contribution_table(page(self._kinds))
         return tables.problem_table(page(self._problems))
 
     @cached_property
@@ -86,7 +90,6 @@ class Trial:
 
     @cached_property
     def _problems(self) -> pd.DataFrame:
-        settings = self.result.settings
-        return check_config(
-            settings.config, settings.profile.name, bot_number=self.result.dataset.header.bot.number
-        )
+        settings, dataset = self.result.settings, self.result.dataset
+        number = dataset.header.bot.number
+        return check_config(settings.config, settings.profile, bot_number=number, channel=dataset.channel)

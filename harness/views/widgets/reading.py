@@ -13,6 +13,7 @@ from harness.runs.result import Result
 from harness.runs.scores import score_wakes
 from harness.views.blocks import Block, Bubble, Listing
 from harness.views.widgets.bubbles import bubble
+from harness.views.widgets.lab import name_of_profile
 from harness.wording import counted, listed
 
 _MISTAKES = {
@@ -20,6 +21,10 @@ _MISTAKES = {
     "missed": "It was for the bot.",
     "blocked": "It was for the bot, and no pattern could have caught it.",
     "possibly quoted": "It was for the bot, and may have been a quote that the export lost.",
+}
+_UNDELIVERED = {
+    "tool_not_used": "as only the message tool can send one here",
+    "send_denied": "as session.sendPolicy denies sending here",
 }
 
 
@@ -35,7 +40,7 @@ class Reading:
         result = self.result
         counts = ((int(result.has_outcome(outcome).sum()), outcome) for outcome in OUTCOMES)
         outcomes = listed((f"{count:,} {outcome}" for count, outcome in counts if count), len(OUTCOMES))
-        played = f"Profile: {result.settings.profile.name}. Responder: {result.responder}."
+        played = f"Profile: {name_of_profile(result.settings.profile)}. Responder: {result.responder}."
         return f"{counted(len(result.dataset), 'message')}: {outcomes or 'none played'}. {played}"
 
     def seqs(self, only: str) -> list[int]:
@@ -64,6 +69,8 @@ class Reading:
         yield why.in_brief or why.because
         if turn := self.result.turn_at.get(seq):
             yield f"The agent was given {counted(len(turn.shown or turn.history), 'earlier message')}."
+            if turn.undelivered:
+                yield f"The group never saw its answer, {_UNDELIVERED[turn.undelivered]}."
             if turn.notice:
                 yield "The group got a notice that no answer came."
         if mistake := self._mistakes.get(seq):

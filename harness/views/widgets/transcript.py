@@ -14,7 +14,7 @@ from harness.runs.caveats import caveat_lines
 from harness.runs.replayer import Replayer
 from harness.runs.run import Run, result_of
 from harness.views.blocks import Paragraph
-from harness.views.widgets.lab import Lab
+from harness.views.widgets.lab import Lab, name_of_profile
 from harness.views.widgets.panel import WIDE_LABEL, Display, Pager, row, set_visible
 from harness.views.widgets.reading import Reading
 
@@ -56,7 +56,7 @@ class Transcript(Lab):
             if config is not None or profile is not None:
                 raise HarnessError("A run has its config and profile already. Give the run alone.")
             self._given = Reading(result_of(dataset), dataset.warnings)
-            config, profile = dataset.config, dataset.profile
+            config, profile = dataset.config, name_of_profile(result_of(dataset).settings.profile)
             dataset = dataset.dataset
         super().__init__(dataset, config, profile)
         self._played = lru_cache(3)(_play)
@@ -66,8 +66,9 @@ class Transcript(Lab):
         )
         self._chat_names, places = self._places()
         self.place = ipywidgets.Dropdown(options=[("everywhere", ""), *places])
-        self.only.layout.width, self.place.layout.width = "11em", "16em"
+        self.only.layout.width, self.place.layout.width = "11em", "15em"
         self.search = ipywidgets.Text(placeholder="Find text, or go to an id", continuous_update=False)
+        self.search.layout.width = "14em"
         set_visible(self.place, len(places) > 1)
         set_visible(self._switch, not self._given)
         set_visible(self._paste, config is None)

@@ -9,7 +9,7 @@ import harness
 from harness.widgets import AlwaysLab
 from tests.responders.server import MODEL, ModelServer, error
 from tests.support import Spy, chat, config
-from tests.views.support import control, shown, words
+from tests.views.support import shown, words
 
 
 def lab_of(**responders):
@@ -125,23 +125,3 @@ def test_an_interrupt_keeps_the_answers_and_frees_the_button():
     assert not lab.ask.disabled
     lab.ask.click()
     assert asked_about(model) == "abccd"
-
-
-@pytest.mark.parametrize(
-    ("given", "typed", "meant"),
-    [
-        ((3, 15, 0), {}, (3, 15, 0)),
-        ((3, 15), {"cached": 0}, (3, 15, 0)),
-        ((3, 15), {"input": 1}, (1, 15)),
-        ((3, 15, 0.3), {"input": 1}, (1, 15, 0.3)),
-        (None, {"input": 3, "output": 15}, (3, 15)),
-        ((0, 0), {}, (0, 0)),
-    ],
-)
-def test_the_price_boxes_mean_what_prices_mean(given, typed, meant):
-    messages = chat("nova?", "and?", "nova!")
-    lab = AlwaysLab(messages, config(), prices=given and harness.Prices(*given))
-    for box, price in typed.items():
-        control(lab, box).value = price
-    expected = harness.compare_activation(messages, config(), prices=harness.Prices(*meant))["cost"]
-    assert lab.figures["cost"].tolist() == expected.tolist()

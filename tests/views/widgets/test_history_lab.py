@@ -42,6 +42,11 @@ def test_a_message_is_found_and_explained_even_if_it_woke_nothing():
     assert "has no message 'm99'" in shown(lab)
 
 
+def test_a_need_that_no_limit_meets_gets_its_cause_and_a_remedy():
+    lab = HistoryLab(chat("a", "nova?", say("nova!", needs=("m0",))), config(), "2026.9")
+    assert "“forgotten by the session”. This release shows a stored message to the next turn" in shown(lab)
+
+
 def test_without_labels_coverage_is_unknown():
     lab = HistoryLab(chat("a", "nova?"), config())
     assert lab.figures["covered"].isna().all()

@@ -38,6 +38,20 @@ def test_it_says_why_a_name_woke_nothing():
     assert "the gateway ignores that pattern" in shown(transcript).partition("m308 ·")[2]
 
 
+def test_it_says_when_the_group_never_saw_an_answer():
+    document = config(messages={"groupChat": {"visibleReplies": "message_tool"}})
+    transcript = Transcript(play(["nova?"], document, "2026.9"))
+    assert "The group never saw its answer, as only the message tool" in shown(transcript)
+
+
+def test_a_turn_counts_the_lines_that_are_read_back():
+    run = harness.replay("makers", "makers")
+    transcript = Transcript(run)
+    transcript.search.value = "and is that one pass?"
+    assert run.turns.set_index("message_id").loc["113", "history_size"] == 1
+    assert "The agent was given 1 earlier message." in shown(transcript)
+
+
 def test_without_labels_mistakes_are_unknown():
     transcript = Transcript(chat("nova?"), config())
     transcript.only.value = "mistakes"

@@ -48,6 +48,20 @@ def test_the_switch_takes_a_release_and_refuses_what_is_none():
     assert "Profile: 2026.3" in shown(lab)
 
 
+@for_each_lab
+def test_the_switch_shows_the_very_release_that_is_played(lab):
+    widget = lab(chat("nova?"), config(meta={"lastTouchedVersion": "2027.1.4"}))
+    assert widget.profile.value == "2027.1.4"
+    assert "Release 2027.1.4 is newer" in shown(widget)
+    widget.profile.value = "2026.9"
+    assert "2027.1.4" not in shown(widget)
+
+
+@for_each_lab
+def test_it_opens_on_a_chat_with_topics(lab):
+    assert "privacy mode" in shown(lab("makers", "makers"))
+
+
 @pytest.mark.parametrize("widget", [PatternLab, Transcript])
 def test_markup_stays_text(hostile, widget):
     page = markup(widget(*hostile))
