@@ -17,7 +17,10 @@ _CALLS = ("Nova,", "Nova,", "novi", "hey nova", "nvoa", "Jarvis,", "bot,", "!ask
 
 def questions(chats: Chats) -> Iterator[Line]:
     path = chats.folder / "tuning.jsonl"
-    with chats.get(chats.small).path.open(encoding="utf-8") as plain, path.open("w", encoding="utf-8") as file:
+    with (
+        chats.get(chats.small).path.open(encoding="utf-8") as plain,
+        path.open("w", encoding="utf-8") as file,
+    ):
         draw = random.Random(0)
         for line in map(json.loads, plain):
             print(json.dumps(_varied(line, draw) if "text" in line else line, ensure_ascii=False), file=file)

@@ -179,7 +179,9 @@ class Channel:
         return mode_from(keys, f"{self.groups.key}.{listed[0] if listed else '*'}")
 
     def denies_sending(self, chat: Chat) -> Setting[bool]:
-        return self.settings.denies_sending(chat.session_key, self.session_kind if chat.is_group else "direct")
+        return self.settings.denies_sending(
+            chat.session_key, self.session_kind if chat.is_group else "direct"
+        )
 
     def patterns_are_off(self, chat: Chat) -> Setting[bool]:
         """Whether the channel's own `mentionPatterns` keeps the agent's patterns from counting in a group."""

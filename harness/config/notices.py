@@ -125,7 +125,9 @@ def not_modelled(whole: dict[str, Any], kept: dict[str, Any]) -> Iterator[Notice
 def _roles(whole: dict[str, Any], blocks: Iterable[str]) -> Iterator[Notice]:
     entries = [f"{block}.{entry}" for block in blocks for entry in ("guilds.*", "guilds.*.channels.*")]
     for holder in (*entries, "bindings.*.match"):
-        played = "Everyone is taken to have one." if holder in entries else "The binding is taken not to match."
+        played = (
+            "Everyone is taken to have one." if holder in entries else "The binding is taken not to match."
+        )
         for path, _ in filter(lambda found: found[1], find(whole, f"{holder}.roles", list)):
             problem = f"is not modelled, since no chat shows who has a role. {played}"
             fix = "For exact results, replay a copy of the config that names users or channels instead."

@@ -102,7 +102,9 @@ class Settings:
         switches = {
             "plugins.enabled": not plugins.enabled,
             "plugins.deny": self.channel in (name.strip().lower() for name in plugins.deny),
-            f"plugins.entries.{self.channel}.enabled": not plugins.entries.get(self.channel, schema.Plugin()).enabled,
+            f"plugins.entries.{self.channel}.enabled": not plugins.entries.get(
+                self.channel, schema.Plugin()
+            ).enabled,
         }
         return next((key for key, is_off in switches.items() if is_off), None)
 
@@ -115,7 +117,9 @@ class Settings:
             if (match := rule.match).channel.strip().lower() in ("", self.channel)
             and match.chat_type.replace("dm", "direct") in ("", chat_type)
             and whole.startswith(match.raw_key_prefix.strip().lower())
-            and any(key.startswith(match.key_prefix.strip().lower()) for key in (whole, whole.split(":", 2)[-1]))
+            and any(
+                key.startswith(match.key_prefix.strip().lower()) for key in (whole, whole.split(":", 2)[-1])
+            )
         }
         if not fitting:
             return Setting(policy.default == "deny", "session.sendPolicy.default")

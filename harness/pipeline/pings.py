@@ -32,7 +32,9 @@ class PingFinder:
         groups = {
             place: self._searched[chat.agent_id] for place, chat in intake.chats.items() if chat.is_group
         }
-        without_patterns = {place for place in groups if intake.channel.patterns_are_off(intake.chats[place]).value}
+        without_patterns = {
+            place for place in groups if intake.channel.patterns_are_off(intake.chats[place]).value
+        }
         for arrival in intake.arrivals:
             searched = groups.get(arrival.place)
             if searched is None or arrival.kind != "message":
@@ -40,7 +42,9 @@ class PingFinder:
             if native := native_pings(arrival):
                 for route in native.routes:
                     self.by_route[route].append(arrival.seq)
-            if (native and not native.hears_patterns) or (without_patterns and arrival.place in without_patterns):
+            if (native and not native.hears_patterns) or (
+                without_patterns and arrival.place in without_patterns
+            ):
                 self.deaf_to_patterns.add(arrival.seq)
                 continue
             searched.arrivals.append(arrival)

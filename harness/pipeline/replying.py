@@ -70,7 +70,9 @@ class Replier:
             answer, text = self._ask(replace(turn, attempt=2), state, usage, prompt_chars)
         has_failed = text is None and is_owed and delivery.is_failure(answer, profile)
         notice = has_failed and may_post_notice and not state.denies_sending
-        undelivered = None if text is None else delivery.why_undelivered(answer, turn, is_denied=state.denies_sending)
+        undelivered = (
+            None if text is None else delivery.why_undelivered(answer, turn, is_denied=state.denies_sending)
+        )
         reply = None if text is None or undelivered else _as_posted(text, answer, turn, state)
         writes = text is not None or starts_like_a_reply(answer.text, profile)
         record = TurnRecord(

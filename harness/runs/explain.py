@@ -136,7 +136,9 @@ def _why_not_woken(result: Result, seq: int) -> Why:
     chat = result.record.chats[message.place]
     if (off := result.channel.patterns_are_off(chat)).value:
         because = "The group is in mention mode, and the channel's policy keeps patterns from counting in it."
-        return Why(because, off.key, 'List the group in allowIn or set mode to "allow", and keep it out of denyIn.')
+        return Why(
+            because, off.key, 'List the group in allowIn or set mode to "allow", and keep it out of denyIn.'
+        )
     patterns, particular = settings.patterns(chat.agent_id), list(near_misses(result, seq))
     working = ", ".join(pattern.source for pattern in patterns if not pattern.problem)
     mode, switch = "The group is in mention mode", f"set {result.channel.activation(chat).key} to false"

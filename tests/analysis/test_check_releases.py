@@ -36,7 +36,11 @@ def rows(document, profile=None):
             f"use {CHANNEL}.groupAllowFrom",
         ),
         (config({"mentionPatterns": ["nova"]}), f"{CHANNEL}.mentionPatterns", "messages.groupChat.mention"),
-        (config() | {"messages": {"groupChat": {"historyLimit": None}}}, "messages.groupChat.historyLimit", "Remove"),
+        (
+            config() | {"messages": {"groupChat": {"historyLimit": None}}},
+            "messages.groupChat.historyLimit",
+            "Remove",
+        ),
         (config({"histroyLimit": 5}), f"{CHANNEL}.histroyLimit", "Rename it to historyLimit"),
         (config({"groupPolicy": "all"}), f"{CHANNEL}.groupPolicy", '"allowlist"'),
         (config(agents=TWO), "agents.ownership", "default: true"),
@@ -80,7 +84,8 @@ def test_a_release_that_was_never_recorded_is_named(release):
 
 
 @pytest.mark.parametrize(
-    ("release", "severity"), [("2026.9.6", "error"), ("2026.9.1", "error"), ("2027.1.5", "warning"), (None, "warning")]
+    ("release", "severity"),
+    [("2026.9.6", "error"), ("2026.9.1", "error"), ("2027.1.5", "warning"), (None, "warning")],
 )
 def test_a_rejection_is_an_error_only_where_it_is_sure(release, severity):
     found = rows(written_by(release, config({"debounceMs": 9})))
@@ -101,8 +106,13 @@ def test_no_value_of_a_rejected_key_is_shown():
 
 def test_a_release_that_hides_plain_answers_by_default():
     key = "messages.groupChat.visibleReplies"
-    assert "By default in 2026.5.7" in next(row for row in rows(written_by("2026.5.7")) if row.key == key).problem
-    assert key not in [row.key for row in rows(load_config(written_by("2026.5.7")).replace(show_replies=True))]
+    assert (
+        "By default in 2026.5.7"
+        in next(row for row in rows(written_by("2026.5.7")) if row.key == key).problem
+    )
+    assert key not in [
+        row.key for row in rows(load_config(written_by("2026.5.7")).replace(show_replies=True))
+    ]
     chosen = config(messages={"groupChat": {"visibleReplies": "message_tool"}})
     assert [row.key for row in rows(chosen, "2026.9")] == [key]
 

@@ -60,15 +60,22 @@ def in_an_empty_folder(tmp_path, monkeypatch):
 
 def files_for(case, folder):
     """What a user would put in the first cell."""
-    (folder / "openclaw.json").write_text(json.dumps(CONFIGS[case] | {"meta": {"lastTouchedVersion": "2026.9.6"}}))
+    (folder / "openclaw.json").write_text(
+        json.dumps(CONFIGS[case] | {"meta": {"lastTouchedVersion": "2026.9.6"}})
+    )
     if case == "two agents":
         path = folder / "groups.jsonl"
         said = [*TEXTS, "atlas?"]
-        messages = (say(text, BEN if "?" in text else ANA, chat=at) for text in said for at in (GROUP, OTHER_GROUP))
+        messages = (
+            say(text, BEN if "?" in text else ANA, chat=at) for text in said for at in (GROUP, OTHER_GROUP)
+        )
         chat(*messages, bot=harness.messages.Bot()).save(path)
     else:
         path = folder / "WhatsApp Chat with Club.txt"
-        lines = [f"1{4 + at // 3}/03/2026, 18:0{at} - {'Ana' if at % 2 else 'Ben'}: {text}" for at, text in enumerate(TEXTS)]
+        lines = [
+            f"1{4 + at // 3}/03/2026, 18:0{at} - {'Ana' if at % 2 else 'Ben'}: {text}"
+            for at, text in enumerate(TEXTS)
+        ]
         path.write_text("\n".join(lines))
     return {"CHAT": str(path), "CONFIG": str(folder / "openclaw.json"), "BOT_NAME": None, "LABELS": None}
 
@@ -110,7 +117,9 @@ def test_it_ends_and_invents_no_figure(name, case, tmp_path):
     assert not re.findall(rf"\b0%? {NEEDS_LABELS}|(?i:{NEEDS_LABELS}(?: replies)?:? 0\b|\bnan\b)", prose)
     assert "historyLimit: 0" not in prose
     if case == "all dropped":
-        before_any_table = outputs[: next((at for at, each in enumerate(outputs) if hasattr(each, "T")), None)]
+        before_any_table = outputs[
+            : next((at for at, each in enumerate(outputs) if hasattr(each, "T")), None)
+        ]
         assert "message was dropped" in " ".join(map(as_text, before_any_table))
 
 

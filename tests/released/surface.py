@@ -52,9 +52,16 @@ def attributes_and_columns():
     run = harness.replay(chat, config, responder=lambda turn: turns.append(turn) or "Yes.")
     suggestion, model = harness.suggest_patterns(chat, config), harness.ChatModelResponder("m", cache=None)
     things = {
-        "Dataset": chat, "Config": config, "Run": run, "Turn": turns[0], "Suggestion": suggestion,
-        "Answer": harness.Answer(""), "Pattern": harness.Pattern("a"), "ChatModelResponder": model,
-        "Prices": harness.Prices(1, 2), "CostModel": harness.CostModel(),
+        "Dataset": chat,
+        "Config": config,
+        "Run": run,
+        "Turn": turns[0],
+        "Suggestion": suggestion,
+        "Answer": harness.Answer(""),
+        "Pattern": harness.Pattern("a"),
+        "ChatModelResponder": model,
+        "Prices": harness.Prices(1, 2),
+        "CostModel": harness.CostModel(),
         "Forecast": harness.forecast(chat, config, responder=model),
         **{name: getattr(harness.widgets, name)(chat, config) for name in WIDGETS},
     }

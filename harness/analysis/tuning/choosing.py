@@ -146,7 +146,9 @@ class Chooser:
     def _weighed(self, swaps: tuple[tuple[Belief, _Option, _Option], ...]) -> _Alternative:
         gain = sum((new.worth - old.worth for _, old, new in swaps), np.zeros(DRAWS))
         differing = [
-            (belief, at) for belief, old, new in swaps for at in np.flatnonzero(new.wakes != old.wakes).tolist()
+            (belief, at)
+            for belief, old, new in swaps
+            for at in np.flatnonzero(new.wakes != old.wakes).tolist()
         ]
         return float(np.maximum(gain - _PRICE_OF_A_STEP * self._scale, 0).mean()), differing
 

@@ -58,7 +58,11 @@ def holds_poll(raw: dict[str, Any]) -> bool:
 
 def _poll_text(poll: dict[str, Any]) -> str:
     options = poll.get("options")
-    names = (_text(option, "optionName") for option in options if isinstance(option, dict)) if isinstance(options, list) else ()
+    names = (
+        (_text(option, "optionName") for option in options if isinstance(option, dict))
+        if isinstance(options, list)
+        else ()
+    )
     return "\n".join([_text(poll, "name") or POLL, *(f"- {name}" for name in names if name)])
 
 

@@ -77,7 +77,12 @@ class WhatsApp(Channel):
 
     def rules(self, chat: Chat) -> Rules:
         is_own_chat = not chat.is_group and self._is_own_chat(chat)
-        return replace(super().rules(chat), command_always_pings=True, is_own_chat=is_own_chat, repeats_tool_reply=self.profile.repeats_tool_reply)
+        return replace(
+            super().rules(chat),
+            command_always_pings=True,
+            is_own_chat=is_own_chat,
+            repeats_tool_reply=self.profile.repeats_tool_reply,
+        )
 
     def _is_own_chat(self, chat: Chat) -> bool:
         if self.profile.name_prefix_by_default != "self_chat_mode":
@@ -181,10 +186,14 @@ class WhatsApp(Channel):
         is_owner, named, profile = sender.id in self.owners, self.command_owners, self.profile
         if not profile.reads_command_owners:
             return Standing(is_owner, is_owner, may_set_activation=True)
-        may_set_activation = self._is_command_owner(sender) or not (named.ids or profile.activation_needs_command_owner)
+        may_set_activation = self._is_command_owner(sender) or not (
+            named.ids or profile.activation_needs_command_owner
+        )
         is_listed = is_owner or (chat.is_group and self.group_senders.admits(sender.id))
         may_reset = is_listed and profile.listed_senders_may_reset
-        return Standing(is_owner, is_listed and self._is_obeyed(sender), may_set_activation, may_reset=may_reset)
+        return Standing(
+            is_owner, is_listed and self._is_obeyed(sender), may_set_activation, may_reset=may_reset
+        )
 
     def _is_obeyed(self, listed: Person) -> bool:
         if (is_named := self._is_command_owner(listed)) or self.command_owners.ids:

@@ -35,7 +35,11 @@ def _unknown_key(misfit: Misfit, accepted: Accepted) -> Rejection:
     place = meant_for(path)
     advice = f"Remove it, and use {place}." if place else None
     if fates := list(_fates(misfit.value, misfit.pattern, accepted)):
-        fix = _migration(fates, accepted) or advice or "Remove it, unless `openclaw doctor --fix` can migrate it."
+        fix = (
+            _migration(fates, accepted)
+            or advice
+            or "Remove it, unless `openclaw doctor --fix` can migrate it."
+        )
         return Rejection(path, "is a key that it has retired", fix)
     having = [release for release, other in described().items() if misfit.pattern in other.keys]
     if having:

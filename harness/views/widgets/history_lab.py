@@ -116,7 +116,9 @@ class HistoryLab(TuningLab):
             yield Paragraph(f"The smallest limit that covers {target}% of the {of_others} is {smallest}.")
         if any(need.status != "visible" for need in needs):
             yield tables.unmet_table(self.figures)
-        if beyond_a_limit := Counter(need.status for need in needs if need.status not in ("visible", "evicted")):
+        if beyond_a_limit := Counter(
+            need.status for need in needs if need.status not in ("visible", "evicted")
+        ):
             cause = max(beyond_a_limit, key=beyond_a_limit.__getitem__)
             remedy = tables.unmet_remedy(self._tuner().settings, cause)
             yield Paragraph(f"Eviction aside, the main cause is “{EXPLANATIONS[cause]}”. {remedy}", "aside")

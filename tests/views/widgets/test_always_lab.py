@@ -46,7 +46,9 @@ def test_it_estimates_with_what_an_audit_fitted():
     fitted = {"cost_model": audit.cost_model(), "prices": audit.prices}
     lab = AlwaysLab(CHAT, PRICED, **fitted)
     assert lab.figures["cost"].tolist() == harness.compare_activation(CHAT, PRICED, **fitted)["cost"].tolist()
-    assert lab.figures["cost"].tolist() != AlwaysLab(CHAT, PRICED, prices=audit.prices).figures["cost"].tolist()
+    assert (
+        lab.figures["cost"].tolist() != AlwaysLab(CHAT, PRICED, prices=audit.prices).figures["cost"].tolist()
+    )
     assert "none of them is measured" in shown(lab)
 
 
