@@ -1,11 +1,8 @@
 """What a chat is made of: messages, and a header that says who and where the bot is."""
 
-import re
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal
-
-from harness.errors import HarnessError
 
 Media = Literal["image", "video", "audio", "document", "sticker"]
 Activation = Literal["mention", "always"]
@@ -13,34 +10,6 @@ Activation = Literal["mention", "always"]
 DEFAULT_CHANNEL = "whatsapp"  # of a chat that names none
 UNKNOWN_GROUP = "group"  # the `chat` of a message that names none
 LOCATION, POLL = "<location>", "<poll>"  # the text of such messages
-
-_PHONE_JID = re.compile(r"\+?([0-9]+)(?::[0-9]+)?@(?:s\.whatsapp\.net|c\.us|hosted)")
-_TYPED_NUMBER = re.compile(r"(?:whatsapp:)?\s*\(?\+?[0-9\s()./\u2010-\u2015-]+", re.IGNORECASE)
-# No country code starts with 0, and people who group their digits put a plus before one.
-_NATIONAL_NUMBER = re.compile(r"[^0-9]*0.*|[^+]*[\s()./-][^+@]*")
-_FEWEST_DIGITS = 5  # a contact saved as "42" is a name
-
-
-def digits(text: str) -> str:
-    return re.sub(r"[^0-9]+", "", text)
-
-
-def phone_number(who: str) -> str | None:
-    """`+E164` for a number however it is typed, or for a phone JID. None for a name, LID or group."""
-    who = who.strip()
-    if jid := _PHONE_JID.fullmatch(who):
-        return f"+{jid[1]}"
-    if _TYPED_NUMBER.fullmatch(who) and len(digits(who)) >= _FEWEST_DIGITS:
-        return f"+{digits(who)}"
-    return None
-
-
-def typed_number(typed: str, what: str) -> str:
-    """`+E164` for a number that the user gave as an option."""
-    text = str(typed).strip()
-    if (number := phone_number(text)) and not _NATIONAL_NUMBER.fullmatch(text):
-        return number
-    raise HarnessError(f"{what} is {typed!r}. Write it with a plus and the country code, like +15555550123.")
 
 
 @dataclass(frozen=True, slots=True)

@@ -18,9 +18,8 @@ from harness.responders.recorded import RecordedResponder
 from harness.runs.days import Sampling
 from harness.runs.frames import interval_columns
 from harness.runs.gains import gain
-from harness.runs.prices import Prices as Prices
-from harness.runs.prices import check_prices as check_prices
-from harness.runs.replayer import Replayer, name_of
+from harness.runs.prices import Prices, check_prices
+from harness.runs.replayer import Changes, Replayer, name_of
 from harness.runs.result import Result
 from harness.runs.score import pooled
 from harness.runs.scores import score_replies
@@ -44,6 +43,7 @@ def compare_activation(
     seed: int = 0,
     parallel: int = 1,
     only_labelled: bool = False,
+    room_events: bool = False,
 ) -> pd.DataFrame:
     """Replies, noise and cost in `mention` and in `always` mode. An `/activation` in the chat is disregarded.
 
@@ -58,6 +58,8 @@ def compare_activation(
         seed: Decides which chat-days are drawn.
         parallel: How many of the sampled days call the responder at once.
         only_labelled: Ask the responder about labelled turns alone, and count only those.
+        room_events: Add the row `room events`: always mode in which a message that is no ping asks for no
+            reply. The `always` row is then without them. Not every release and channel has them.
 
     Returns:
         A row for each mode. With several chats, rows for each chat and for `all`.
@@ -68,16 +70,31 @@ def compare_activation(
     """
     sampling = Sampling(sample_days, seed, parallel, only_labelled)
     prepare = partial(Replayer, config=config, profile=profile, cost_model=cost_model, sampling=sampling)
-    return by_mode(replayers_for(dataset, prepare), responder, prices)
+    return by_mode(replayers_for(dataset, prepare), responder, prices, room_events=room_events)
 
 
-def by_mode(replayers: Replayers, responder: Responder | None, prices: Prices | None) -> pd.DataFrame:
+def by_mode(
+    replayers: Replayers, responder: Responder | None, prices: Prices | None, *, room_events: bool = False
+) -> pd.DataFrame:
     check_prices(prices)
+    each = [replayers] if isinstance(replayers, Replayer) else replayers.values()
+    lacking = [_no_room_events(one) for one in each if room_events and not one.channel.has_room_events]
+    plays: dict[str, Changes] = {mode: {"activation": mode} for mode in MODES}
+    if room_events and not lacking:
+        plays["always"]["room_events"] = False
+        plays["room events"] = {"activation": "always", "room_events": True}
 
-    def play(replayer: Replayer, mode: Activation) -> Result:
-        return replayer.play(responder, activation=mode)
+    def play(replayer: Replayer, name: str) -> Result:
+        return replayer.play(responder, **plays[name])
 
-    return compare(replayers, MODES, play, partial(replies_row, prices=prices), "activation")
+    table = compare(replayers, list(plays), play, partial(replies_row, prices=prices), "activation")
+    table.attrs["warnings"] += dict.fromkeys(lacking)
+    return table
+
+
+def _no_room_events(replayer: Replayer) -> str:
+    where = f"{replayer.channel.title} in profile {replayer.profile.name}"
+    return f"There are no room events on {where}, so they have no row."
 
 
 def compare_responders(
@@ -208,7 +225,3 @@ def offline_responder(replayer: Replayer) -> Responder:
     asked = [arrival for arrival in replayer.arrivals if arrival.kind == "message"]
     recorded = sum(arrival.recorded_reply is not None for arrival in asked)
     return RecordedResponder() if recorded > 0.95 * len(asked) else BaselineResponder()
-
-
-def activation_row(result: Result, prices: Prices | None) -> Row:
-    return replies_row([result], prices)

@@ -17,6 +17,7 @@ from harness.chats.loading import DatasetSource, load_dataset
 from harness.config import ConfigSource
 from harness.errors import HarnessError
 from harness.files import StrPath, locked, user_path
+from harness.runs.caveats import caveat_lines
 from harness.runs.replayer import Replayer
 
 
@@ -56,7 +57,7 @@ class Labelling:
         self._draw(self.saved())
         is_applied = self.path.name in (self.dataset.header.labels_by or "")
         about_labels = () if is_applied else self.labelled_dataset().warnings
-        self.caveats = list(dict.fromkeys([*self.replayer.warnings(self._result), *about_labels]))
+        self.caveats = list(dict.fromkeys([*caveat_lines(self._result), *about_labels]))
 
     @property
     def loads_with_chat(self) -> bool:

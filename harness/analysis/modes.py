@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from harness.analysis.replies import replies_row
-from harness.channels import channel_of
 from harness.memory import collector_paused
 from harness.pipeline.costs import TYPICAL_REPLY_CHARS
 from harness.pipeline.silence import SILENT_TOKEN
@@ -51,7 +50,7 @@ class Bounds:
 def silence_is_an_error(replayer: Replayer) -> bool:
     """Whether a silence in always mode is asked again, and then reported to the group."""
     settings = replayer.settings
-    has_room_events = channel_of(settings, replayer.dataset.header).has_room_events and all(
+    has_room_events = replayer.channel.has_room_events and all(
         settings.wants_room_events(agent).value for agent in replayer.agents
     )
     return replayer.profile.requires_reply and not (settings.allows_silence.value or has_room_events)

@@ -19,7 +19,7 @@ from harness.runs.score import pooled
 from harness.runs.scores import score_replies
 from harness.runs.totals import totals
 
-_COUNTS = ("notices", "leaks", "idle_typing", "failures")
+_COUNTS = ("notices", "leaks", "idle_typing", "failures", "undelivered")
 _TOKENS = ("input_tokens", "output_tokens", "estimated_input_tokens", "estimated_cached_tokens")
 _PER_DAY = ("model_calls", "replies", "notices", "input_tokens", "estimated_input_tokens", "cost")
 DAYS_IN_A_MONTH = 30

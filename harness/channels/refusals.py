@@ -6,7 +6,7 @@ from harness.channels.people import Allowlist, Person
 OWN_MESSAGE = Refusal("own_message", "The bot's own posts are never processed.")
 NO_AGENT = Refusal(
     "no_agent",
-    'No binding gives this chat an agent, and with agents.ownership set to "explicit" there is no default one.',
+    'No binding gives this chat an agent, and with agents.ownership "explicit" there is no default one.',
     "bindings",
     "Add a binding for the channel or for this chat.",
 )

@@ -82,7 +82,7 @@ def report(
 
 def _basis(prices: "harness.Prices | None", fit: str | None, *, shows_text: bool) -> dict[str, Any]:
     """The arguments of `study_of` that its tokens and money rest on."""
-    from harness.audits.audit import audit
+    from harness.audits.audit import audit, caveats_of
     from harness.runs.result import Caveat
 
     if fit is None:
@@ -91,7 +91,10 @@ def _basis(prices: "harness.Prices | None", fit: str | None, *, shows_text: bool
     what = "Tokens and prices" if audited.prices and not prices else "Tokens"
     turns = counted(len(audited.turns), "turn")
     known = [f"{what} here are estimates, fitted to {turns} that the gateway measured."]
-    known += [f"In the gateway's folder: {each}" for each in audited.caveats(with_names=shows_text)]
+    known += [
+        f"In the gateway's folder: {each.text if shows_text else each.without_text}"
+        for each in caveats_of(audited)
+    ]
     return {
         "prices": prices or audited.prices,
         "cost_model": audited.cost_model(),

@@ -1,6 +1,5 @@
 """The body that the gateway reads of a message."""
 
-from harness.channels.whatsapp.baileys import opened as opened
 from harness.messages import Message
 from harness.patterns import trim
 

@@ -19,7 +19,10 @@ def as_it_happened(dataset: Dataset, pings: Container[int]) -> Responder:
     if not posts_stand_for_replies(dataset):
         return RecordedResponder()
     posts = _own_posts(dataset, pings)
-    return lambda turn: posts.get(turn.seq, SILENT_TOKEN)
+    # The chat saw each post, so it went through the message tool wherever that was needed.
+    return lambda turn: (
+        Answer(posts[turn.seq], used_tool=turn.needs_tool) if turn.seq in posts else SILENT_TOKEN
+    )
 
 
 def _own_posts(dataset: Dataset, pings: Container[int]) -> dict[int, str]:

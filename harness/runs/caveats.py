@@ -20,16 +20,18 @@ _NEVER_ASKED = "No message is labelled, so the responder was never asked, and it
 
 def caveats(result: Result) -> list[Caveat]:
     """`str` gives each in full, and `without_text` with no name, pattern or path."""
-    dropped, config, dataset = all_dropped(result), result.settings.config, result.dataset
+    dropped, settings, dataset = all_dropped(result), result.settings, result.dataset
     found = [
         *dropped,
+        *(Caveat.plain("release", text) for text in [result.channel.release_warning] if text),
+        *_unheard(result),
         *(caveat for caveat in result.known_before if not (dropped and caveat.kind == "blocked")),
         *_nameless_agents(result),
         *_ignored_patterns(result),
         *_about_labels(result),
         *(
-            Caveat("config", text, "The config has a key that is misspelt or not modelled.")
-            for text in config.warnings_on(dataset.channel)
+            Caveat("config", text, "The config has a key that is refused, misspelt or not modelled.")
+            for text in settings.config.warnings_on(dataset.channel, settings.profile)
         ),
         *(
             Caveat("import", text, "Reading the chat or its labels gave a warning.")
@@ -59,6 +61,21 @@ def all_dropped(result: Result) -> list[Caveat]:
     why = why_at(result, record.reasons.index(max(blocks or counts, key=counts.__getitem__)))
     dropped = f"Every {'' if is_dropped.all() else 'group '}message was dropped. {why.because}"
     return [Caveat("dropped", dropped + (f" See {why.key}. {why.change}" if why.key else ""), dropped)]
+
+
+def _unheard(result: Result) -> Iterator[Caveat]:
+    """What can keep a group from seeing an answer, whatever woke the agent."""
+    groups = [chat for chat in result.record.chats.values() if chat.is_group]
+    for key in dict.fromkeys(each.key for each in map(result.channel.denies_sending, groups) if each.value):
+        denied = f"The bot wakes and costs money, but {key} lets nothing be sent to a group of this chat."
+        yield Caveat.plain("denied", denied)
+    if groups and (needs_tool := result.settings.needs_tool(is_group=True)).value:
+        yield Caveat.plain(
+            "tool",
+            "With this release and config, a group sees only what the model sends through the message tool, "
+            "so a plain answer leaves the bot mute. The stand-in always uses the tool; your model may not. "
+            f'To have plain answers posted, set {needs_tool.key} to "automatic".',
+        )
 
 
 def _nameless_agents(result: Result) -> Iterator[Caveat]:
@@ -110,7 +127,8 @@ def _about_answers(result: Result) -> Iterator[Caveat]:
     if failed := int(result.has_reason("no_answer").sum()):
         text = f"{counted(failed, 'turn')} got no answer from the responder. They don't count as NO_REPLY."
         yield Caveat.plain("answers", text)
+    if unseen := int(result.has_reason("tool_not_used").sum()):
+        text = f"The chat never saw {counted(unseen, 'answer')}, for lack of a call to the message tool."
+        yield Caveat.plain("answers", text)
     if cut_off := sum(turn.cut_off for turn in turns):
-        yield Caveat.plain(
-            "answers", f"{counted(cut_off, 'answer')} reached the token limit and were cut off."
-        )
+        yield Caveat.plain("answers", f"The token limit cut off {counted(cut_off, 'answer')}.")

@@ -17,7 +17,10 @@ from harness.runs.result import Result
 from harness.runs.score import Score
 
 _OF_LABELS = ("right", "false", "missed", "blocked", "unwanted", "alone_right", "alone_false")
-_OF_ASKED = ("replies", "silences", "notices", "leaks", "idle_typing", "failures", "model_calls")
+_OF_ASKED = (
+    *("replies", "silences", "undelivered", "notices", "leaks"),
+    *("idle_typing", "failures", "model_calls"),
+)
 _SHARES = ("precision", "recall", "f1", "coverage", "others_coverage", "reply_rate", "no_reply_rate")
 
 

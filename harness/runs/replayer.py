@@ -7,6 +7,7 @@ from operator import attrgetter
 from typing import Any, Self, TypedDict, Unpack
 
 from harness.channels.arrival import Arrival, PingRoute
+from harness.channels.channel import Channel
 from harness.channels.scope import scope_of
 from harness.chats.loading import DatasetSource, load_dataset
 from harness.config import Config, ConfigSource, Settings, load_config
@@ -95,6 +96,8 @@ class Changes(TypedDict, total=False):
     history_limit: int | None
     activation: Activation | None
     allow_silence: bool
+    show_replies: bool
+    room_events: bool | None
     agent: str | None  # whose patterns and limit are meant; by default, every agent that serves the chat
 
 
@@ -110,10 +113,7 @@ class Replayer:
         cost_model: CostModel | None = None,
         progress: bool | None = None,
         sampling: Sampling = EVERY_TURN,
-        **old: Any,
     ) -> None:
-        if old:
-            sampling = Sampling(old.get("sample_days"), old.get("seed", 0), old.get("parallel", 1))
         dataset = load_dataset(dataset)
         self.config = (
             Config.default(dataset.header.bot.name, dataset.channel)
@@ -150,6 +150,10 @@ class Replayer:
     def agents(self) -> list[str]:
         """The ids of the agents that serve the chat's groups."""
         return self._prepared.finder.agent_ids
+
+    @property
+    def channel(self) -> Channel:
+        return self._prepared.intake.channel
 
     @property
     def arrivals(self) -> Sequence[Arrival]:
@@ -273,9 +277,6 @@ class Replayer:
             others = as_it_happened(self.dataset, record.pings)
             return only_about(has_label(self.dataset, record), responder, others)
         return responder
-
-    def warnings(self, result: Result) -> list[str]:
-        return caveat_lines(result)
 
     def run(self, responder: Responder | None = None, **changes: Unpack[Changes]) -> Run:
         result = self.play(responder, **changes)

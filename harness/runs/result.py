@@ -16,6 +16,8 @@ from harness.pipeline.record import OUTCOME_OF, Outcome, Reason, Record, TurnRec
 CaveatKind = Literal[
     "dropped",
     "release",
+    "denied",
+    "tool",
     "blocked",
     "trust",
     "mode",

@@ -17,6 +17,7 @@ from harness.runs.scores import score_replies, score_wakes
 from harness.runs.totals import totals
 
 _KEYS = ("chat", "day", "sender", "mention_route")
+_COUNTS = ("replies", "silences", "undelivered", "notices", "leaks")
 
 
 def scoreboard(result: Result, decisions: pd.DataFrame, by: "str | pd.Series[Any] | None") -> pd.DataFrame:
@@ -37,7 +38,7 @@ def scoreboard(result: Result, decisions: pd.DataFrame, by: "str | pd.Series[Any
             **wake_columns(wakes.within(is_in)),
             "turns_with_needs": needing,
             "covered": count_column(Figure.of_labels(int((is_covered & is_in).sum()), needing, 0)),
-            **{name: getattr(total, name) for name in ("replies", "silences", "notices", "leaks")},
+            **{name: getattr(total, name) for name in _COUNTS},
             **_reply_columns(replies.within(is_in)),
             "model_calls": total.model_calls,
             "estimated_input_tokens": total.estimated_input_tokens,

@@ -81,6 +81,7 @@ def _replying(result: Result) -> Iterator[str]:
         yield f"Context: all that was needed was visible in {sum(covered.values()):,} of {turns} with needs"
     total, score = totals(result), score_replies(result)
     parts = [f"{total.replies:,} sent", f"{total.silences:,} NO_REPLY"]
+    parts += [f"{total.undelivered:,} never seen"] if total.undelivered else []
     judged = [f"{len(score.false):,} unwanted", f"{len(score.missed):,} missed"] if score.labelled else []
     is_apart = score.unlabelled and not result.only_labelled  # from the counts over all turns
     parts += [] if is_apart else judged

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass
 
-from harness.pipeline.record import OUTCOME_OF
+from harness.pipeline.record import OUTCOME_OF, UNDELIVERED
 from harness.runs.result import Result
 
 
@@ -14,6 +14,7 @@ class Totals:
     replies: int
     silences: int  # the model chose to say nothing
     failures: int  # the model gave no answer
+    undelivered: int  # it answered, and the chat never saw that
     notices: int
     leaks: int
     idle_typing: int  # the typing indicator showed, and no reply came
@@ -41,6 +42,7 @@ def totals(result: Result, seqs: Sequence[int] | None = None) -> Totals:
         replies=sum(count for reason, count in reasons.items() if OUTCOME_OF[reason] == "replied"),
         silences=reasons["no_reply"],
         failures=reasons["no_answer"],
+        undelivered=sum(reasons[reason] for reason in UNDELIVERED),
         notices=sum(turn.notice for turn in turns),
         leaks=sum(turn.leak for turn in turns),
         idle_typing=sum(turn.typing and turn.reply is None for turn in turns),

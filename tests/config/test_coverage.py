@@ -1,4 +1,4 @@
-"""Every key that the latest release has for groups is modelled, named in a warning, or known not to matter."""
+"""Every key of the latest release for groups is modelled, named in a warning, or known not to matter."""
 
 from functools import reduce
 
@@ -15,22 +15,32 @@ BLOCKS = [
     *(f"channels.{channel}{inner}" for channel in Channels.model_fields for inner in IN_A_CHANNEL),
 ]
 NO_BEARING = {
-    "reaching the platform": "name botToken tokenFile token appToken userToken userTokenReadOnly signingSecret "
-    "applicationId mode relay network proxy apiRoot webhookUrl webhookSecret webhookPath webhookHost webhookPort "
-    "webhookCertPath cliPath dbPath remoteHost service sendTransport region probeTimeoutMs healthMonitor "
-    "inboundWorker capabilities",
-    "how a reply looks": "markdown textChunkLimit streaming replyToMode richMessages linkPreview suppressEmbeds "
-    "maxLinesPerMessage mentionAliases unfurlLinks unfurlMedia postAs usageTemplate responseUsage "
-    "silentErrorReplies autoThreadName autoArchiveDuration autoTopicLabel",
-    "reactions, receipts and presence": "ackReaction ackReactionScope statusReactions reactionLevel typingReaction "
-    "reactionNotifications reactionAllowlist sendReadReceipts activity status autoPresence activityType activityUrl",
-    "what a turn may do": "tools toolsBySender skills systemPrompt actions execApprovals configWrites "
-    "agentComponents bash bashForegroundMs config mcp plugins debug restart nativeSkills customCommands "
-    "slashCommand activities acp",
-    "direct chats, files and voice": "dmHistoryLimit dms direct defaultTo mediaMaxMb trustedLocalFileRoots "
-    "attachmentRoots remoteAttachmentRoots disableAudioPreflight voice",
-    "posts that answer no message": "heartbeatVisibility joinIntro notifyOnCreate",
-    "storage and other plugins": "store sharing maintenance load slots pluginHooks ingest comment",
+    "reaching the platform": (
+        "name botToken tokenFile token appToken userToken userTokenReadOnly signingSecret applicationId "
+        "mode relay network proxy apiRoot webhookUrl webhookSecret webhookPath webhookHost webhookPort "
+        "webhookCertPath cliPath dbPath remoteHost service sendTransport region probeTimeoutMs "
+        "healthMonitor inboundWorker capabilities"
+    ),
+    "how a reply looks": (
+        "markdown textChunkLimit streaming replyToMode richMessages linkPreview suppressEmbeds "
+        "maxLinesPerMessage mentionAliases unfurlLinks unfurlMedia postAs usageTemplate responseUsage "
+        "silentErrorReplies autoThreadName autoArchiveDuration autoTopicLabel"
+    ),
+    "reactions, receipts and presence": (
+        "ackReaction ackReactionScope statusReactions reactionLevel typingReaction reactionNotifications "
+        "reactionAllowlist sendReadReceipts activity status autoPresence activityType activityUrl"
+    ),
+    "what a turn may do": (
+        "tools toolsBySender skills systemPrompt actions execApprovals configWrites agentComponents bash "
+        "bashForegroundMs config mcp plugins debug restart nativeSkills customCommands slashCommand "
+        "activities acp"
+    ),
+    "direct chats, files and voice": (
+        "dmHistoryLimit dms direct defaultTo mediaMaxMb trustedLocalFileRoots attachmentRoots "
+        "remoteAttachmentRoots disableAudioPreflight voice"
+    ),
+    "posts that answer no message": ("heartbeatVisibility joinIntro notifyOnCreate"),
+    "storage and other plugins": ("store sharing maintenance load slots pluginHooks ingest comment"),
 }
 HARMLESS = {name for names in NO_BEARING.values() for name in names.split()}
 # Blocks of which only some keys bear on groups, each with one that does.

@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from textwrap import indent
 
+import numpy as np
+
 from harness.analysis.modes import silence_is_an_error
 from harness.analysis.study import Study
 from harness.pipeline.record import BLOCKED
@@ -38,7 +40,7 @@ class Verdict:
         self._shows_text = shows_text
         self._tune_command = tune_command
         # No pattern mends a config that can't work, or a sender who is never heard.
-        first = (self._errors, self._access, self._silence)
+        first = (self._errors, self._access, self._sending, self._tool, self._silence)
         kinds = (*first, self._patterns, self._history, self._tuning, self._warnings)
         self.steps = [step for kind in kinds for step in kind()][:_MOST_STEPS]
 
@@ -118,6 +120,23 @@ class Verdict:
                 "Let the bot hear the group" if "dropped" in kinds else "Let in the members who are blocked"
             )
             yield Step(title, f"{gain}. The figures below leave this step out.", loss, [how])
+
+    def _sending(self) -> Iterator[Step]:
+        result = self._study.current
+        if denied := np.flatnonzero(result.has_reason("send_denied")).tolist():
+            why = why_at(result, denied[0])
+            gain = f"The chat gets the answers to {counted(len(denied), 'wake')} that you already pay for."
+            how = Paragraph((Code(why.key or ""), f": {why.change}"))
+            yield Step("Let the bot post", gain, "Nothing, unless you meant it only to listen.", [how])
+
+    def _tool(self) -> Iterator[Step]:
+        study = self._study
+        if study.replayer.arrivals and any(caveat.kind == "tool" for caveat in study.caveats):
+            gain = "An answer in plain text reaches the group, where today it is paid for and never seen."
+            loss = "Whatever the model writes is posted, so to stay silent it has to write NO_REPLY."
+            yield Step(
+                "Have plain answers posted", gain, loss, self._patch({"show_replies": True}, study.replayer)
+            )
 
     def _silence(self) -> Iterator[Step]:
         study = self._study

@@ -34,7 +34,7 @@ _ABOUT_THE_STAND_IN = "The stand-in is a set of offline rules, and says nothing 
 _FROM_OUR_SIZES = "Tokens are estimated for a new gateway's prompt. An audit can fit a cost_model to yours."
 _FROM_YOUR_SIZES = "Tokens are estimated with your cost_model, and none of them is measured."
 _SILENCE_IS_AN_ERROR = (
-    "In always mode this release takes a silence for an error: it asks the model again, and then may tell the "
+    "In always mode this release takes a silence for an error: it asks the model again, and may tell the "
     "group that no answer came. Tick “Allow silence” to stop that."
 )
 
