@@ -8,7 +8,6 @@ from harness.channels.arrival import NOT_A_MESSAGE, Arrival, Handling, PingRoute
 from harness.channels.chat import Chat, Rules
 from harness.channels.people import Allowlist, Person, label
 from harness.config import Setting, Settings
-from harness.config.blocks import PatternPolicy
 from harness.config.settings import first_set
 from harness.messages import UNKNOWN_GROUP, Activation, Group, Header, Message, Quote
 from harness.patterns import searchable
@@ -186,7 +185,7 @@ class Channel:
     def patterns_are_off(self, chat: Chat) -> Setting[bool]:
         """Whether the channel's own `mentionPatterns` keeps the agent's patterns from counting in a group."""
         policy = self.settings.of_account("mention_patterns")
-        is_off = isinstance(policy.value, PatternPolicy) and not policy.value.holds_in(self._policy_id(chat))
+        is_off = policy.value is not None and not policy.value.holds_in(self._policy_id(chat))
         return Setting(is_off, policy.key)
 
     def _policy_id(self, chat: Chat) -> str:

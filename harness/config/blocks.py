@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Annotated, ClassVar, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
 GroupPolicy = Literal["open", "disabled", "allowlist"]
@@ -32,6 +32,11 @@ class PatternPolicy(Section):
         return is_allowed and chat_id not in map(str.strip, self.deny_in)
 
 
+def _unless_a_list(policy: object) -> object:
+    """Patterns in place of a policy are a common mistake, which `check` names."""
+    return None if isinstance(policy, list) else policy
+
+
 class Block(Section):
     """A platform's keys, or those of one of its accounts."""
 
@@ -45,7 +50,7 @@ class Block(Section):
     allow_from: list[str] | None = None
     history_limit: Count | None = None
     response_prefix: str | None = None
-    mention_patterns: PatternPolicy | list[str] | None = None  # a list is a mistake that `check` names
+    mention_patterns: Annotated[PatternPolicy | None, BeforeValidator(_unless_a_list)] = None
     accounts: Mapping[str, "Block"] = {}
     default_account: str | None = None
 

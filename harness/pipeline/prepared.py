@@ -59,3 +59,14 @@ class PreparedChat:
                 is_held = hold_activation and command.name == "activation"
                 found[arrival.seq] = replace(command, argument=_NO_MODE) if is_held else command
         return found
+
+    def switches_to_always(self, settings: Settings) -> bool:
+        """Whether someone who may do so sends `/activation always`."""
+        commands, intake = self.commands(settings), self.intake
+        standings = (
+            intake.channel.standing(intake.chats[arrival.place], arrival.sender)
+            for arrival in self._possible_commands
+            if (command := commands.get(arrival.seq))
+            and (command.name, command.argument) == ("activation", "always")
+        )
+        return any(standing.is_obeyed and standing.may_set_activation for standing in standings)

@@ -1,9 +1,10 @@
 """How much better one score is than another, on the same labels.
 
 Two intervals that overlap can hide a real difference, as both scores rise and fall with the same hard days.
-So the difference itself gets an interval: each chat-day in turn is left out of both (the jackknife), and
-Student's t allows for there being few days. A few days can agree by luck, so the same is done with single
-messages, and the wider interval is given.
+So the difference itself gets an interval, from how it varies over random halves of the chat-days (Hartigan's
+subsamples, which amount to swapping the two scores within days). That takes several days. With fewer, each in
+turn is left out (the jackknife), and Student's t allows for their number. Days can agree by luck, so the
+jackknife is also run on single messages, and each end of the interval is the farther one.
 """
 
 from collections.abc import Callable
@@ -12,12 +13,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from harness.runs.figure import UNKNOWN, Figure
-from harness.runs.intervals import Flags, Floats, Z
+from harness.runs.intervals import FEWEST_DAYS, Flags, Floats, Z
 from harness.runs.score import Score
 
 Measure = Callable[[Floats, Floats, Floats, Floats], Floats]  # of the right, false, missed and rightly left
 
-_FEWEST_DAYS = 3
+_FEWEST_TO_LEAVE_OUT = 3
+_HALVES = 2000
 
 
 def f1(right: Floats, false: Floats, missed: Floats, _: Floats) -> Floats:
@@ -39,19 +41,29 @@ def gain(before: Score, after: Score, measure: Measure = f1) -> Figure:
     acts = before.acted[in_before], after.acted[in_after]
     cells = [weights * _cells(wanted, acted) for acted in acts]
     earlier, later = (float(measure(*each.sum(axis=1))) for each in cells)
+    value = later - earlier
 
-    def reach(units: NDArray[np.intp]) -> float:
-        by_unit = (np.array([np.bincount(units, cell) for cell in each]) for each in cells)
-        first, second = (measure(*(each.sum(axis=1, keepdims=True) - each)) for each in by_unit)
+    def summed(units: NDArray[np.intp]) -> list[Floats]:
+        return [np.array([np.bincount(units, cell) for cell in each]) for each in cells]
+
+    def halves(units: NDArray[np.intp]) -> list[float]:
+        is_kept = np.random.default_rng(0).integers(2, size=(units.max() + 1, _HALVES), dtype=np.int8)
+        first, second = (measure(*(each @ is_kept)) for each in summed(units))
+        return [float(end) for end in np.quantile(second - first, [0.025, 0.975])]
+
+    def jackknife(units: NDArray[np.intp]) -> list[float]:
+        first, second = (measure(*(each.sum(axis=1, keepdims=True) - each)) for each in summed(units))
         freedom = int(np.count_nonzero(np.bincount(units, matters))) - 1
-        return _student(max(freedom, 1)) * float(np.sqrt((len(first) - 1) * (second - first).var()))
+        reach = _student(max(freedom, 1)) * float(np.sqrt((len(first) - 1) * (second - first).var()))
+        return [value - reach, value + reach]
 
     matters = wanted | acts[0] | acts[1]
-    value, widest = later - earlier, reach(np.arange(len(days)))
-    if has_days := len(np.unique(days[matters])) >= _FEWEST_DAYS:
-        widest = max(widest, reach(np.unique(days, return_inverse=True)[1]))
-    method = "chat-days" if has_days else "messages"
-    return Figure.estimate(value, max(value - widest, -1), min(value + widest, 1), "gain", method)
+    day_units, telling_days = np.unique(days, return_inverse=True)[1], len(np.unique(days[matters]))
+    ends = jackknife(np.arange(len(days)))
+    if telling_days >= _FEWEST_TO_LEAVE_OUT:
+        ends += halves(day_units) if telling_days >= FEWEST_DAYS else jackknife(day_units)
+    method = "chat-days" if telling_days >= _FEWEST_TO_LEAVE_OUT else "messages"
+    return Figure.estimate(value, max(min(ends), -1), min(max(ends), 1), "gain", method)
 
 
 def _cells(wanted: Flags, acted: Flags) -> Flags:

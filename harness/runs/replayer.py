@@ -40,6 +40,11 @@ _ASKED_IN_MENTION_MODE = Caveat.plain(
     "The config has this chat, or a part of it, in always mode, where patterns and the history limit decide "
     "nothing. Figures about them are for mention mode.",
 )
+_COMMAND_DISREGARDED = Caveat.plain(
+    "mode",
+    "An owner sends /activation always in this chat, after which patterns and the history limit decide "
+    "nothing. Figures about them are for mention mode, as if it had not been sent.",
+)
 _IDLE_IN_ALWAYS_MODE = (
     "Where this chat is in always mode, these keys matter only once requireMention is true."
 )
@@ -129,6 +134,7 @@ class Replayer:
         self._release = profile
         self._progress = progress
         self._assumed: Changes = {}
+        self._holds_mode = False  # against the chat's own `/activation`
         with collector_paused():
             self.dataset = assume_bot(dataset, self.settings)
             self._group_ids, guesses = assume_group(self.dataset, self.settings)
@@ -204,15 +210,17 @@ class Replayer:
 
     def in_mention_mode(self) -> Self:
         """Patterns and history limits decide nothing in `always` mode, so questions about them use this."""
-        intake = self._prepared.intake
-        if self._assumed or all(
-            intake.channel.activation(chat).value == "mention" for chat in intake.groups()
-        ):
+        if self._holds_mode:
             return self
-        tuner = copy(self)
-        tuner._assumed = {"activation": "mention"}
-        tuner._caveats = (_ASKED_IN_MENTION_MODE, *self._caveats)
-        tuner.settings = self.settings.under(tuner.changed())
+        tuner, groups = copy(self), self._prepared.intake.groups()
+        if any(self.channel.activation(chat).value == "always" for chat in groups):
+            tuner._assumed, caveat = {"activation": "mention"}, _ASKED_IN_MENTION_MODE
+            tuner.settings = self.settings.under(tuner.changed())
+        elif self._prepared.switches_to_always(self.settings):
+            caveat = _COMMAND_DISREGARDED
+        else:
+            return self
+        tuner._holds_mode, tuner._caveats = True, (caveat, *self._caveats)
         return tuner
 
     def changed(self, **changes: Unpack[Changes]) -> Config:
@@ -253,7 +261,8 @@ class Replayer:
         with collector_paused() if is_ours else nullcontext():
             record = prepared.new_record(settings)
             answer = self._answerer(responder, record)
-            commands = prepared.commands(settings, hold_activation=changes.get("activation") is not None)
+            is_held = self._holds_mode or changes.get("activation") is not None
+            commands = prepared.commands(settings, hold_activation=is_held)
 
             def play_anew(into: Record, arrivals: Iterable[Arrival]) -> None:
                 gateway = Gateway(prepared.intake, settings, commands, answer, self.cost_model, into)

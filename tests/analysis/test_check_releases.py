@@ -1,6 +1,7 @@
 """The config check on what a release rejects, migrates or does by default."""
 
 import json
+from pathlib import Path
 
 import pytest
 
@@ -71,7 +72,7 @@ def test_a_finding_has_the_file_and_line_of_its_key_or_of_the_block_that_lacks_i
     (tmp_path / "phone.json5").write_text('{\n  // ours\n  groupPolicy: "allowlist",\n  debounceMs: 9,\n}')
     main = tmp_path / "openclaw.json"
     main.write_text('{\n  channels: {\n    whatsapp: { $include: "phone.json5" },\n  },\n}')
-    assert [(row.key, row.file, row.line) for row in rows(main, "2026.9")] == [
+    assert [(row.key, Path(row.file).name, row.line) for row in rows(main, "2026.9")] == [
         (f"{CHANNEL}.debounceMs", "phone.json5", 4),
         (f"{CHANNEL}.groupAllowFrom", "openclaw.json", 3),
     ]

@@ -14,7 +14,7 @@ def uneven_days(days=12, **header):
     """How hard a day is varies far more than the responders do, and `better` catches one more each day."""
     texts = (["easy"] * 6 + ["fair"] + ["hard"] * (day % 4) ** 3 for day in range(days))
     lines = (
-        say(text, should_reply=True, addressed=True, time=after(days=day, minutes=at))
+        say(f"{text} {at}", should_reply=True, addressed=True, time=after(days=day, minutes=at))
         for day, its in enumerate(texts)
         for at, text in enumerate(its)
     )
@@ -31,7 +31,7 @@ def test_a_paired_gain_shows_what_overlapping_intervals_hide():
 
 
 def test_a_turn_that_one_responder_failed_is_left_out_of_both():
-    flaky = {"all": lambda turn: True, "flaky": lambda turn: "" if turn.body == "fair" else True}
+    flaky = {"all": lambda turn: True, "flaky": lambda turn: "" if "fair" in turn.body else True}
     table = harness.compare_responders(uneven_days(), config(), flaky, baseline="all")
     assert table.loc["flaky", ["failures", "f1_gain"]].tolist() == [12, 0]
 

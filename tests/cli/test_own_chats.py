@@ -63,13 +63,16 @@ def test_the_bot_and_the_platform_of_a_table_are_given_by_flags(cli, tmp_path):
         "suggest {} --profile 2027.1.5",
         "diff {} --to-profile 2027.1.5",
         "diff {} --profile 2027.1.5 --to-config wide.json",
-        "check narrow.json --profile 2027.1.5",
     ],
 )
 def test_a_future_release_is_named_first_in_every_output(cli, line):
     out = cli(line.format("c.jsonl --config narrow.json"))[1]
     assert re.match(r"Warning: .*2027\.1\.5 is newer", out)
     assert out.count("2027.1.5 is newer") == 1
+
+
+def test_a_future_release_is_a_finding_of_the_check(cli):
+    assert "Release 2027.1.5 is newer" in cli("check narrow.json --profile 2027.1.5")[1]
 
 
 def test_the_gateways_own_config_is_pointed_out_and_not_used(cli, tmp_path):

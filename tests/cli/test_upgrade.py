@@ -2,7 +2,7 @@
 
 import json
 import re
-from functools import reduce
+from functools import partial, reduce
 
 import pytest
 
@@ -49,9 +49,9 @@ def test_the_key_shown_restores_the_old_behaviour(cli, given, messages, document
     dataset = chat(*messages)
     out = cli(f"diff {given(dataset, document)} --profile {old} --to-profile {new}")[1]
     assert f"{key} to" in out
-    before = harness.replay(dataset, document, profile=old)
+    play = partial(harness.replay, dataset, responder=lambda turn: "Hi" if turn.was_mentioned else "NO_REPLY")
     changed = [
-        len(harness.diff(before, harness.replay(dataset, each, profile=new)))
+        len(harness.diff(play(document, profile=old), play(each, profile=new)))
         for each in (document, with_remedies(document, out))
     ]
     assert changed[0] > changed[1] == 0

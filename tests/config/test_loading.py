@@ -82,8 +82,8 @@ def test_the_release_that_last_wrote_a_config_picks_the_profile(version, profile
 
 
 def test_hundreds_of_foreign_keys_are_left_out_without_a_warning(write):
-    foreign = {f"plugin{number}": {"enabled": True, "options": [number]} for number in range(300)}
-    loaded = load_config(write(config(foreign, plugins=foreign, **foreign)))
+    foreign = {f"gadget{number}": {"enabled": True, "options": [number]} for number in range(300)}
+    loaded = load_config(write(config(foreign, tools=foreign, **foreign)))
     assert (loaded.document, loaded.warnings) == (config(), [])
 
 
@@ -126,7 +126,6 @@ def test_a_misspelt_or_misplaced_key_gets_a_warning(document, warning):
     [
         "broadcast",
         "commands.allowFrom",
-        "channels.whatsapp.mentionPatterns",
         "channels.whatsapp.contextVisibility",
         "channels.whatsapp.debounceMs",
         "session.resetByType",

@@ -113,7 +113,7 @@ def test_a_sample_does_not_stand_for_a_later_export(tmp_path):
     chat(*blank, *later).save(tmp_path / "grown.jsonl")
     run = play(harness.load_dataset(tmp_path / "grown.jsonl", labels=tmp_path / "labels.json"))
     assert run.scores()[["recall", "f1", "estimated_missed", "reply_recall"]].isna().all(axis=None)
-    assert "recall and the mistakes in the whole chat are unknown" in run.warnings[0]
+    assert "recall and the mistakes in the whole chat are unknown" in " ".join(run.warnings)
 
 
 @pytest.mark.parametrize("by", ["chat", "day", "sender", "mention_route"])

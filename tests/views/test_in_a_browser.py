@@ -13,7 +13,7 @@ def test_typing_a_pattern_changes_the_scores(open_notebook):
     expect(wakes).to_have_text(str(before))
     live(page, "textarea").fill("")
     live(page, "textarea").press_sequentially("nov[ai")
-    expect(live(page, ".alert")).to_contain_text("is ignored")
+    expect(live(page, "p.alert")).to_contain_text("is ignored")
     live(page, "textarea").press_sequentially("]")
     expect(wakes).to_have_text(str(after))
     expect(live(page, "pre")).to_contain_text('["nov[ai]"]')
@@ -22,7 +22,8 @@ def test_typing_a_pattern_changes_the_scores(open_notebook):
 def test_moving_the_slider_changes_the_coverage(open_notebook):
     page = open_notebook("3-history-limits")
     covered = live(page, "table:has-text('Turns covered') td").nth(1)
-    before, after = harness.sweep_history("family", "family", [10, 200])["covered"]
+    opening = int(live(page, ".widget-readout").inner_text())
+    before, after = harness.sweep_history("family", "family", [opening, 200])["covered"]
     expect(covered).to_contain_text(f"{before} of")
     live(page, ".noUi-handle").drag_to(live(page, ".widget-readout"))
     expect(covered).to_contain_text(f"{after} of")

@@ -139,8 +139,6 @@ def always_section(study: Study, *, shows_text: bool) -> Iterator[Block]:
     if not study.replayer.arrivals:
         yield Paragraph("No message reached the bot, so the mode makes no difference.")
         return
-    if "always" in study.current.record.activations:
-        yield Paragraph("The chat has an /activation command. It counts above, and is disregarded here.")
     if study.answered:
         yield from _answered(study)
     if bounds := study.bounds:

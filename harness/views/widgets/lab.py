@@ -93,4 +93,5 @@ class TuningLab(Lab):
 
 def name_of_profile(profile: Profile) -> str:
     """Its month, unless that would stand for another release."""
-    return profile.name if PROFILES.get(profile.name) == profile else profile.release or profile.name
+    month = PROFILES.get(profile.name)
+    return profile.name if month and month.release == profile.release else profile.release or profile.name

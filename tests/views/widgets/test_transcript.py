@@ -45,7 +45,7 @@ def test_it_says_when_the_group_never_saw_an_answer():
 
 
 def test_a_turn_counts_the_lines_that_are_read_back():
-    run = harness.replay("makers", "makers")
+    run = harness.replay("makers", "makers", responder=harness.RecordedResponder())
     transcript = Transcript(run)
     transcript.search.value = "and is that one pass?"
     assert run.turns.set_index("message_id").loc["113", "history_size"] == 1
