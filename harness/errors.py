@@ -2,7 +2,15 @@
 
 
 class HarnessError(Exception):
-    """Something in the user's input is wrong. The message says where, and what to do."""
+    """Something in the user's input is wrong. The message says where, and what to do.
+
+    Example:
+        >>> try:
+        ...     harness.replay("family", profile="last year's")
+        ... except harness.HarnessError as error:
+        ...     print(error)
+        There is no profile "last year's". Give a release, ...
+    """
 
 
 class DatasetError(HarnessError):

@@ -242,6 +242,10 @@ class Channel:
         senders = self.senders(chat)
         if senders is None or senders.admits(sender.id) or senders.takes_on_trust(sender):
             return None
+        if senders.key == self.allow_from.key and senders.ids:
+            return refusals.no_owner(
+                senders.key, self.settings.of_account("group_allow_from").key, self.id_noun
+            )
         return refusals.stranger(
             senders, sender, self.id_noun, f'set {self.settings.group_policy.key} to "open"'
         )

@@ -27,6 +27,11 @@ class Chat:
     sightings: list[Sighting] = field(default_factory=list)
     thread: str | None = None
 
+    @property
+    def is_served_group(self) -> bool:
+        """A config may give a group no agent at all."""
+        return self.is_group and bool(self.agent_id)
+
 
 @dataclass(frozen=True, slots=True)
 class ReadBack:

@@ -3,6 +3,8 @@
 from harness.channels.arrival import Refusal
 from harness.channels.people import Allowlist, Person
 
+_NOT_LISTED = "The sender is not on the allowlist."
+
 OWN_MESSAGE = Refusal("own_message", "The bot's own posts are never processed.")
 NO_AGENT = Refusal(
     "no_agent",
@@ -33,11 +35,18 @@ def unlisted(what: str, chat_id: str, key: str) -> Refusal:
 def stranger(senders: Allowlist, sender: Person, id_noun: str, otherwise: str = "") -> Refusal:
     """`otherwise` is a way to admit everyone that doesn't go through the list."""
     if senders.ids:
-        change = f'Add the {id_noun} of {sender.name or sender.address}, or "*".'
-        return Refusal("sender_not_allowed", "The sender is not on the allowlist.", senders.key, change)
+        whom = f"the {id_noun} of {sender.name}" if sender.name else sender.address
+        change = f'Add {whom}, or "*".'
+        return Refusal("sender_not_allowed", _NOT_LISTED, senders.key, change)
     because = f"Only listed senders are admitted, and the list holds no {id_noun}."
     change = f'List the members\' {id_noun}s or "*" there{otherwise and ", or " + otherwise}.'
     return Refusal("sender_not_allowed", because, senders.key, change)
+
+
+def no_owner(key: str, for_groups: str, id_noun: str) -> Refusal:
+    """Where the list of owners stands in for a list of members."""
+    change = f"It also names the owners, so list each member's {id_noun}, yours too, in {for_groups}."
+    return Refusal("sender_not_allowed", _NOT_LISTED, key, change)
 
 
 def other_bot(key: str) -> Refusal:

@@ -11,7 +11,7 @@ from harness.messages import Activation
 
 def scope_of(channel: Channel, chats: Iterable[Chat]) -> Scope:
     """A group that admits no one gets no entry, since listing it could admit it."""
-    groups = [chat for chat in chats if chat.is_group]
+    groups = [chat for chat in chats if chat.is_served_group]
     modes: dict[tuple[str, ...], set[Activation]] = defaultdict(set)
     for chat in groups:
         senders = channel.senders(chat)

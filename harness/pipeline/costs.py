@@ -14,10 +14,24 @@ TYPICAL_REPLY_CHARS = 200  # assumed where a model hasn't been asked
 
 @dataclass(frozen=True, slots=True)
 class CostModel:
-    """The assumptions behind the token estimate. A size left as None is the one measured for the profile."""
+    """The assumptions behind the token estimate. `Audit.cost_model` fits one to your own gateway.
 
-    fixed_chars: int | None = None  # system prompt and tool definitions, sent with every call
-    turn_chars: int | None = None  # wrapping around each turn
+    Args:
+        fixed_chars: The length of the system prompt and the tool definitions, which every call carries.
+            By default it is the one measured for the release.
+        turn_chars: The length of the wrapping around each turn, with the same default.
+        chars_per_token: How many characters make a token.
+        compact_at_tokens: The size at which a session's earlier turns stop being sent.
+        cache_minutes: How long after a call its input is still cached.
+
+    Example:
+        >>> run = harness.replay("family", "family", cost_model=CostModel(fixed_chars=4_000))
+        >>> int(run.turns["input_tokens"][0]) < 2_000
+        True
+    """
+
+    fixed_chars: int | None = None
+    turn_chars: int | None = None
     chars_per_token: float = 4
     compact_at_tokens: int = 200_000
     cache_minutes: float = 5

@@ -30,7 +30,9 @@ class PingFinder:
 
         native_pings = intake.channel.native_pings
         groups = {
-            place: self._searched[chat.agent_id] for place, chat in intake.chats.items() if chat.is_group
+            place: self._searched[chat.agent_id]
+            for place, chat in intake.chats.items()
+            if chat.is_served_group
         }
         without_patterns = {
             place for place in groups if intake.channel.patterns_are_off(intake.chats[place]).value

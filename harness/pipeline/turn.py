@@ -13,9 +13,20 @@ from harness.pipeline.prompt import Line, PromptWriter
 
 @dataclass(frozen=True, slots=True)
 class Answer:
-    """A model's text, with the server's token counts where it gave them. Empty text is a failed answer.
+    """What a responder returns when it has more to tell than the model's text.
 
-    With `used_tool`, the text is what the model sent through the gateway's message tool.
+    Args:
+        text: What the model wrote. Empty text is a failed answer.
+        input_tokens: The server's count, if it gave one.
+        output_tokens: The same for the output.
+        cut_off: Whether the answer reached the token limit.
+        score: How much the responder wanted to reply, from 0 to 1, for `sweep_threshold`.
+        used_tool: Whether the text was sent through the gateway's message tool.
+
+    Example:
+        >>> responder = lambda turn: Answer("Yes.", used_tool=turn.needs_tool)
+        >>> set(harness.replay("family", "family", profile="2026.5", responder=responder).turns["reply"])
+        {'Yes.'}
     """
 
     text: str
@@ -38,7 +49,30 @@ class Said(NamedTuple):
 
 @dataclass(slots=True, repr=False)
 class Turn:
-    """What the agent would see of one message. Text is built only when it is asked for."""
+    """What a responder is given: all that the agent would see of one message, and never a label.
+
+    Attributes:
+        prompt: The message with its history, as the model is shown it.
+        note: The group note, if this turn's system prompt has one.
+        body: The message's text.
+        sender: The sender as the prompt shows them. `sender_name` is their name alone.
+        history: The earlier messages that were injected, each with a `sender` and a `body`.
+        was_mentioned: Whether the message is a ping.
+        activation: `mention` or `always`, or None in a direct chat.
+        needs_tool: Whether the chat sees only what is sent through the message tool.
+        is_room_event: Whether the message is shown as something that went on, and asks for no reply.
+        attempt: 2 when the gateway asks again, and otherwise 1.
+        recorded_reply: The dataset's `reply` for this message.
+
+    It also has `seq`, `message_id`, `time`, `session_key`, `platform`, `bot_name`, `is_group` and
+    `is_heartbeat`. `looking_back()` gives what the session still shows.
+
+    Example:
+        >>> def only_questions(turn):
+        ...     return "Let me look." if turn.body.endswith("?") else "NO_REPLY"
+        >>> harness.replay("family", "family", responder=only_questions).responder
+        'only_questions'
+    """
 
     _arrival: Arrival
     _history: Sequence[Arrival]
@@ -48,9 +82,9 @@ class Turn:
     _note: Activation | None
     activation: Activation | None
     was_mentioned: bool
-    needs_tool: bool = False  # the chat sees only what is sent through the message tool
-    is_room_event: bool = False  # it is shown as something that went on in the room, and asks for no reply
-    attempt: int = 1  # 2 when the gateway insists on a reply after a silence
+    needs_tool: bool = False
+    is_room_event: bool = False
+    attempt: int = 1
 
     @property
     def message_id(self) -> str:

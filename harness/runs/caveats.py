@@ -89,7 +89,9 @@ def _nameless_agents(result: Result) -> Iterator[Caveat]:
 
 
 def _ignored_patterns(result: Result) -> Iterator[Caveat]:
-    settings = result.settings
+    settings, groups = result.settings, (chat for chat in result.record.chats.values() if chat.is_group)
+    for key in dict.fromkeys(each.key for each in map(result.channel.patterns_are_off, groups) if each.value):
+        yield Caveat.plain("pattern", f"In a group of this chat no pattern counts, because of {key}.")
     for agent_id in result.group_agents:
         for pattern in settings.patterns(agent_id):
             if pattern.problem:

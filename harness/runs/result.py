@@ -75,7 +75,9 @@ class Result:
     @property
     def group_agents(self) -> list[str]:
         """The agents that serve a group."""
-        return list(dict.fromkeys(chat.agent_id for chat in self.record.chats.values() if chat.is_group))
+        return list(
+            dict.fromkeys(chat.agent_id for chat in self.record.chats.values() if chat.is_served_group)
+        )
 
     @cached_property
     def reason_codes(self) -> NDArray[np.uint8]:

@@ -20,7 +20,26 @@ from harness.wording import Text, kind_of
 
 
 class Run:
-    """Get one from `replay` or `load_run`. The tables join on `seq`, a message's position in the dataset."""
+    """What the gateway did with a chat. Get one from `replay` or `load_run`.
+
+    The tables join on `seq`, a message's position in the dataset. docs/reference.md lists their columns.
+
+    Attributes:
+        warnings: What to know before reading any figure, most important first.
+        decisions: A row for each message.
+        turns: A row for each wake.
+        context: A row for each earlier message that a turn was given.
+        sessions: A row for each session, as it was at the end.
+        dataset: The chat that was played.
+        config: The config that was played.
+        profile: The name of the profile.
+        responder: The name of what answered.
+
+    Example:
+        >>> run = harness.replay("family", "family")
+        >>> len(run.turns) == int(run.decisions["woke"].sum())
+        True
+    """
 
     def __init__(self, result: Result, warnings: Sequence[str]) -> None:
         self._result = result
@@ -37,7 +56,11 @@ class Run:
             self.sessions: pd.DataFrame = tables.sessions(result)
 
     def summary(self) -> str:
-        """The outcomes, scores, cost and warnings, in a few lines."""
+        """The warnings, outcomes, scores and cost.
+
+        Returns:
+            A few lines of text.
+        """
         return Text(summary_text(self._result, self.warnings))
 
     def scores(self, by: "str | pd.Series[Any] | None" = None) -> pd.DataFrame:
@@ -52,7 +75,6 @@ class Run:
             `unwanted` and the columns that start with `reply_` score the replies. What is unknown is null.
 
         Example:
-            >>> import harness
             >>> run = harness.replay("family", "family")
             >>> run.scores(by=run.decisions["text"].str.endswith("?")).index.tolist()
             [False, True]
@@ -62,24 +84,56 @@ class Run:
         return table
 
     def explain(self, id: str | int, *, chat: str | None = None) -> str:
-        """Why a message ended as it did, which config key decided, and what to change."""
+        """Why a message ended as it did, which config key decided, and what to change.
+
+        Args:
+            id: The message's id, its time (`2026-03-14 18:05`), or some of its words.
+            chat: The id of its chat, where ids repeat.
+
+        Returns:
+            A few lines of text.
+        """
         return Text(explanation(self._result, find_message(self.dataset, id, chat)))
 
     def prompt(self, id: str | int, *, chat: str | None = None) -> str:
-        """The prompt that the agent was given for a message."""
+        """The prompt that the agent was given for a message.
+
+        Args:
+            id: The message's id, its time (`2026-03-14 18:05`), or some of its words.
+            chat: The id of its chat, where ids repeat.
+
+        Returns:
+            The prompt. It is an error to ask about a message that woke nothing.
+        """
         return Text(self._prompts.prompt(find_message(self.dataset, id, chat)))
 
     def note(self, id: str | int, *, chat: str | None = None) -> str | None:
-        """The group note in the system prompt of that turn, if it had one."""
+        """The group note in the system prompt of a turn.
+
+        Args:
+            id: The message's id, its time (`2026-03-14 18:05`), or some of its words.
+            chat: The id of its chat, where ids repeat.
+
+        Returns:
+            The note, or None if that turn had none.
+        """
         note = self._prompts.note(find_message(self.dataset, id, chat))
         return note and Text(note)
 
     def log(self) -> Iterator[str]:
-        """What a verbose gateway logs: an entry for each turn."""
+        """What a verbose gateway logs.
+
+        Returns:
+            An entry for each turn.
+        """
         return self._prompts.verbose_log()
 
     def save(self, folder: StrPath) -> None:
-        """Write the run, CSV copies of its tables, and the session store."""
+        """Write the run, CSV copies of its tables, and the session store.
+
+        Args:
+            folder: Where to write. A run that is there is replaced, and no other file is.
+        """
         copies = {name: getattr(self, name) for name in ("decisions", "turns", "context", "sessions")}
         storage.save(self._result, self.warnings, copies, user_path(folder))
 
@@ -88,7 +142,19 @@ class Run:
 
 
 def load_run(folder: StrPath) -> Run:
-    """Open a run that `Run.save` wrote. Nothing is replayed."""
+    """Open a run that `Run.save` wrote. Nothing is replayed.
+
+    Args:
+        folder: The folder that it was saved in, or its `run.json`.
+
+    Returns:
+        The `Run`, with its tables as they were.
+
+    Example:
+        >>> harness.replay("family", "family").save("baseline")
+        >>> load_run("baseline").profile
+        '2026.9'
+    """
     return Run(*storage.load(user_path(folder)))
 
 

@@ -62,6 +62,21 @@ def test_each_working_ping_that_new_patterns_lose_is_listed(page, family):
     assert (f"Loss: {len(lost)} pings" if lost else "Loss: No ping") in step
 
 
+def test_a_bot_that_needs_the_tool_is_given_the_key_that_posts_plain_answers(page):
+    dataset, document = chat("nova?"), config(meta={"lastTouchedVersion": "2026.5.7"})
+    mended = patched(document, steps(page(dataset, document))["Have plain answers posted"])
+    reasons = [
+        harness.replay(dataset, each, responder=Spy()).decisions["reason"][0] for each in (document, mended)
+    ]
+    assert reasons == ["tool_not_used", "mentioned"]
+
+
+def test_a_send_policy_that_denies_is_the_first_thing_to_change(page):
+    document = config(meta=LATEST, session={"sendPolicy": {"default": "deny"}})
+    title, step = next(iter(steps(page(chat("nova?"), document)).items()))
+    assert (title, "session.sendPolicy.default" in step) == ("Let the bot post", True)
+
+
 def test_the_patch_for_silence_gives_the_figures_shown(page):
     dataset, document = chat("a", "nova?", "b", "c"), config({"groups": ALWAYS}, meta=LATEST)
     step = steps(page(dataset, document))["Let the bot stay silent"]

@@ -9,9 +9,19 @@ from harness.config.finding import Finding
 
 def findings(traps: Traps) -> Iterator[Finding]:
     if traps.served:
+        yield from _sending_denied(traps)
         yield from _only_through_the_tool(traps)
         yield from _silence_refused(traps)
         yield from _idle_room_events(traps)
+
+
+def _sending_denied(traps: Traps) -> Iterator[Finding]:
+    policies = [traps.channel.denies_sending(chat) for chat in traps.served]
+    is_total = all(policy.value for policy in policies)
+    for key in dict.fromkeys(policy.key for policy in policies if policy.value):
+        where = f"{'any' if is_total else 'some'} {traps.channel.title} group"
+        problem = f"This keeps the bot from posting in {where}, though each wake is still paid for."
+        yield Finding("error" if is_total else "warning", key, problem, 'Change "deny" to "allow".')
 
 
 def _only_through_the_tool(traps: Traps) -> Iterator[Finding]:

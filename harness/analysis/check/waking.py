@@ -19,6 +19,10 @@ def findings(traps: Traps) -> Iterator[Finding]:
     lists = _pattern_lists(settings, [*(chat.agent_id for chat in traps.groups), *settings.agents])
     for key, entries in lists.items():
         yield from _faulty_patterns(key, entries, is_relied_on=key in relied_on)
+    policy = settings.of_account("mention_patterns")
+    if awaiting_pings and policy.value and policy.value.mode == "deny" and not policy.value.allow_in:
+        problem = f"This switches every mention pattern off on {traps.channel.title}, the bot's name too."
+        yield Finding("warning", policy.key, problem, 'List groups in allowIn, or set mode to "allow".')
     for agent_id in awaiting_pings:
         if traps.needs_patterns and not settings.working_patterns(agent_id):
             yield _woken_by_everything(traps, agent_id)
