@@ -1,13 +1,15 @@
-"""Check the statistics on invented chats whose truth is known. It prints the tables of docs/scores.md.
+"""Check the statistics on invented chats whose truth is known. It prints the manual's figures.
 
-Run `python -m scripts.simulate [intervals] [advice] [gains]` from the repository's root.
+Run `python -m scripts.simulate [intervals] [advice] [gains] [tuning]` from the repository's root.
 """
 
 import sys
 import tempfile
 from pathlib import Path
 
+from harness import tune
 from tests.analysis.simulated import SHAPES, called_different, intervals_held, noise_advised
+from tests.tuning import shapes
 
 TRIALS = 100
 
@@ -29,7 +31,23 @@ def gains() -> None:
         print(f"{size:,} labels on {days} days: different in {found} of {10 * TRIALS:,}", flush=True)
 
 
+def tuning() -> None:
+    chats = {name: shapes.bundled(name) for name in ("family", "choir", "allotment", "intercambio")}
+    chats |= {name: shapes.invented(shape, seed=1) for name, shape in shapes.SHAPES.items()}
+    for name, (truth, config) in chats.items():
+        judges = [shapes.Judge(truth), *(shapes.Judge(truth, 0.1, seed) for seed in range(TRIALS))]
+        right, *erring = (
+            shapes.f1(truth, tune(shapes.unlabelled(truth), config, each).config) for each in judges
+        )
+        start, asked = shapes.f1(truth, config), len(judges[0].asked)
+        no_worse = sum(score >= start for score in erring)
+        print(
+            f"{name}: F1 {start:.2f} to {right:.2f} in {asked} answers; erring, no worse in {no_worse}",
+            flush=True,
+        )
+
+
 if __name__ == "__main__":
-    checks = {check.__name__: check for check in (intervals, advice, gains)}
+    checks = {check.__name__: check for check in (intervals, advice, gains, tuning)}
     for name in sys.argv[1:] or checks:
         checks[name]()

@@ -55,7 +55,7 @@ class IMessage(Channel):
 
     def group_refusal(self, chat: Chat) -> Refusal | None:
         is_strict = self.settings.of_account("group_policy").value == "allowlist"
-        if is_strict and not self.groups.value and not self.profile.sender_list_admits_any_group:
+        if is_strict and not self.groups.value and not self.profile.imessage_senders_need_no_groups:
             return refusals.unlisted("group", chat.id, self.groups.key)
         return super().group_refusal(chat)
 

@@ -131,7 +131,7 @@ class Telegram(Channel):
         if (policy := self._policy(chat)).value == "disabled":
             return refusals.groups_disabled(policy.key)
         needs_entry = self.groups.value or self.settings.of_account("group_policy").value == "allowlist"
-        has_senders_only = not self.groups.value and self.profile.sender_list_admits_any_group
+        has_senders_only = not self.groups.value and self.profile.telegram_senders_need_no_groups
         if (
             needs_entry
             and self._group_entry(chat.id) is None

@@ -89,10 +89,11 @@ class Profile:
     # Several channels, though not WhatsApp
     activation_wakes_everywhere: bool = True  # else `/activation` changes only the note, except on Telegram
     treats_channels_as_groups: bool = True  # Discord's and Slack's, for the note and for typing
-    sender_list_admits_any_group: bool = True  # on Telegram and iMessage, under an allowlist with no `groups`
     trusted_senders_may_reset: bool = False
 
     # Telegram
+    telegram_senders_need_no_groups: bool = True  # under an allowlist, a list of senders is enough
+    telegram_history_is_opt_in: bool = False
     telegram_reads_history_back: bool = False
     telegram_reads_any_topic: bool = False
     telegram_topic_overrules_session: bool = False
@@ -116,6 +117,7 @@ class Profile:
     slack_types_only_in_threads: bool = False
 
     # iMessage
+    imessage_senders_need_no_groups: bool = True
     imessage_types: bool = True
     imessage_drops_tapbacks: bool = True
     imessage_listed_chat_may_command: bool = False

@@ -37,6 +37,7 @@ _RELEASED = replace(
     drops_repeated_prompt=False,
     strips_heartbeat_token=True,
     activation_wakes_everywhere=False,
+    telegram_senders_need_no_groups=False,
     slack_types_only_in_threads=True,
 )
 
@@ -64,7 +65,7 @@ _MARCH = _after(
     prompts_count_as_sent_texts=True,
     name_prefix_by_default="own_chat",
     treats_channels_as_groups=False,
-    sender_list_admits_any_group=False,
+    imessage_senders_need_no_groups=False,
     telegram_patterns_see_margins=True,
     telegram_quote_counts_when_always_on=False,
     discord_checks_users_last=True,
@@ -148,7 +149,7 @@ _SEPTEMBER = _after(
     most_pending=200,
     retries_any_empty_answer=False,
     requires_reply=True,
-    sender_list_admits_any_group=True,
+    imessage_senders_need_no_groups=True,
     telegram_reads_history_back=True,
     telegram_topic_overrules_session=True,
     telegram_hears_any_address=True,

@@ -22,6 +22,7 @@ export const seams = [
     ["=> accountThrottler.chatActions.sendChatAction(", "=> (globalThis.recorder.typed(), accountThrottler).chatActions.sendChatAction("],
     ["bot.api.config.use(botRuntime.apiThrottler());", "/* the recorder's server has no rate limit */"],
     ["bot.api.config.use(getOrCreateAccountThrottler(opts.token, botRuntime.apiThrottler));", "/* nor has the account */"],
+    ["const TELEGRAM_TYPING_COALESCE_MS = 4e3;", "const TELEGRAM_TYPING_COALESCE_MS = 0;"],
   ],
   [
     "const dispatchTelegramMessage = async (",
