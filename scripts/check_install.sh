@@ -28,12 +28,12 @@ esac
 export PATH=$work/env/bin:$PATH UV_PYTHON=$work/env/bin/python
 
 uv build --quiet --wheel --out-dir dist "$checkout"
-uv pip install --quiet --resolution "$resolution" --requirement "$checkout/pyproject.toml"
+uv pip install --quiet --resolution "$resolution" --requirement "$checkout/pyproject.toml" --extra research
 uv pip freeze --quiet >held.txt
 uv pip install --quiet --constraint held.txt dist/*.whl nbval
 python -c 'import pandas, sys; print("Python", sys.version.split()[0], "with pandas", pandas.__version__)'
 
 harness report --out report.html
-grep -q "Recommended config" report.html
+grep -q "What to do" report.html
 harness init mine
 pytest --quiet "$comparison" --nbval-current-env mine

@@ -5,12 +5,14 @@ import shlex
 import shutil
 import subprocess
 import sys
+from functools import partial
 
 import pytest
 
 from tests.conftest import ROOT
 
 PAGES = [ROOT / "README.md", ROOT / "datasets/README.md", *sorted(ROOT.glob("docs/*.md"))]
+WITH_COMMANDS = ("reference", "labelling", "config", "tuning", "audit")
 
 
 def examples(page, language):
@@ -28,14 +30,15 @@ def test_python_examples_run(page, tmp_path, monkeypatch):
     assert "harness" in names
 
 
-@pytest.mark.parametrize("name", ["README.md", "docs/reference.md", "docs/datasets.md"])
+@pytest.mark.parametrize("name", ["README.md", *(f"docs/{page}.md" for page in WITH_COMMANDS)])
 def test_command_examples_run(name, tmp_path):
     shutil.copy(ROOT / "tests/chats/exports/ios-zip.zip", tmp_path / "WhatsApp Chat - Trip.zip")
     shutil.copy(ROOT / "datasets/choir.txt", tmp_path / "chat.txt")
     shutil.copy(ROOT / "datasets/choir.json5", tmp_path / "openclaw.json")
     lines = "".join(examples(ROOT / name, "sh")).replace("~/.openclaw/", "").splitlines()
-    commands = [shlex.split(line) for line in lines if line.startswith("harness ")]
-    ended = [subprocess.run([sys.executable, "-m", *command], cwd=tmp_path) for command in commands]
+    commands = [shlex.split(line, comments=True) for line in lines if line.startswith("harness ")]
+    run = partial(subprocess.run, cwd=tmp_path, stdin=subprocess.DEVNULL)
+    ended = [run([sys.executable, "-m", *command]) for command in commands]
     assert {each.returncode for each in ended} == {0}
 
 
