@@ -86,6 +86,7 @@ async function handle(standIn, line, next, shift) {
   if (debounceMs && !isFollowedClosely) await standIn.flushed?.().then(() => settle(150));
   // A long reply that was left unsent may be asked for again, in a run that no handler waits for.
   if (step.turns.length && !step.sent.length && line.reply?.length >= 120) await settle(8000);
+  standIn.rested?.();
   return ids.map(String);
 }
 

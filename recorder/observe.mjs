@@ -8,6 +8,13 @@ function noteIn(request) {
   return note ? { "trigger-only": "mention", "always-on": "always" }[note[1]] : null;
 }
 
+// June and July also show Telegram's turns a window of the chat, so there the history isn't all that the model saw.
+function showsMore(context) {
+  const window = context.UntrustedStructuredContext?.find(({ type }) => type === "chat_window");
+  const isHistory = ({ body }) => context.InboundHistory?.some((entry) => entry.body === body);
+  return Boolean(window) && !window.payload.messages.every(isHistory);
+}
+
 export function observe(id, { line, requests, turns, sent, dispatched: [context], typed }) {
   if (!context) return { id, outcome: "ignored" };
   const session_key = context.SessionKey;
@@ -15,6 +22,7 @@ export function observe(id, { line, requests, turns, sent, dispatched: [context]
     return { id, outcome: "command", session_key, unchecked: { answered: sent.length > 0, model_calls: requests.length } };
   }
   const replies = sent.filter((text) => letters(line.reply ?? "ok").includes(letters(text)));
+  const history = (context.InboundHistory ?? []).filter(isPending).map(({ sender, body }) => [sender, body]);
   const [system, ...session] = turns[0].messages;
   return {
     id,
@@ -23,7 +31,7 @@ export function observe(id, { line, requests, turns, sent, dispatched: [context]
     was_mentioned: Boolean(context.WasMentioned),
     typing: typed,
     body: context.BodyForAgent,
-    history: (context.InboundHistory ?? []).filter(isPending).map(({ sender, body }) => [sender, body]),
+    ...(showsMore(context) ? {} : { history }),
     note: noteIn(turns[0]),
     model_calls: turns.length,
     reply: replies.length > 0 ? replies.join("\n") : null,

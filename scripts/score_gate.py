@@ -23,11 +23,15 @@ def score_gate(corpus: Path) -> None:
     _, *cells = (cell.source for cell in nbformat.read(NOTEBOOK, 4).cells if cell.cell_type == "code")
     for cell in cells:
         exec(cell, names)
-    rivals = {name: names["rivals"][name] for name in ("stand-in", "gate")}
-    table = harness.compare_responders(
-        held_out, None, rivals, "2026.9", baseline="stand-in", only_labelled=True
-    )
-    print("Over the stand-in:", table.filter(like="f1_gain").round(2), sep="\n")
+    for baseline in ("name alone", "stand-in"):
+        table = harness.compare_responders(
+            held_out, None, names["rivals"], "2026.9", baseline=baseline, only_labelled=True
+        )
+        print(
+            f"Against the {baseline}:",
+            table.filter(regex="^(precision|recall|f1|f1_gain.*)$").round(3).to_string(),
+            sep="\n",
+        )
 
 
 if __name__ == "__main__":

@@ -26,7 +26,7 @@ CONFIG = "config"  # in place of a rule, where the config changes too
 
 _ASPECTS = ("outcome", "notice", "reply", "context")  # the most telling first
 _NO_RESET = {"mode": "idle", "idleMinutes": 5_000_000}  # older releases have no mode "none"
-_NOT_RULES = ("name", "fixed_chars", "turn_chars")
+_NOT_RULES = ("name", "sizes")
 
 
 @dataclass(frozen=True)
@@ -48,10 +48,11 @@ def _replies_as_before(old: Settings, new: Settings, _: str) -> tuple[str, objec
     return new.needs_tool(is_group=True).key, "message_tool" if was_needed else "automatic"
 
 
-# For a rule, the key and value that might undo it, from the old settings, the new ones and an agent's id
+# By the end of a rule's name: the key and value that might undo it, from old and new settings and an agent
 _KEYS: dict[str, Callable[[Settings, Settings, str], tuple[str, object]]] = {
     "reads_visible_replies": _replies_as_before,
     "groups_need_tool_by_default": _replies_as_before,
+    "history_is_opt_in": lambda _, new, __: (new.of_account("include_group_history_context").key, "recent"),
     "requires_reply": lambda _, new, __: (new.allows_silence.key, "allow"),
     "activation_needs_command_owner": lambda old, new, _: (new.command_owners.key, old.allow_from.value),
     "account_inherits_group_policy": lambda old, new, _: (
@@ -127,10 +128,11 @@ class _Search:
         yield from self._between(middle, stop, {seq: its for seq, its in final.items() if its != then[seq]})
 
     def remedy(self, rule: str, seqs: list[int]) -> Remedy | None:
-        if rule not in _KEYS:
+        key_for = next((each for end, each in _KEYS.items() if rule.endswith(end)), None)
+        if key_for is None:
             return None
         new = self._after.settings
-        key, value = _KEYS[rule](self._before.settings, new, next(iter(self._after.group_agents), "main"))
+        key, value = key_for(self._before.settings, new, next(iter(self._after.group_agents), "main"))
         if not seqs:
             return Remedy(key, value, 0)
         document = copy.deepcopy(new.config.document)

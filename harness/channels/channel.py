@@ -322,6 +322,11 @@ class Channel:
             may_reset=is_trusted and self.profile.trusted_senders_may_reset,
         )
 
+    def gets_owner_tools(self, chat: Chat, sender: Person) -> bool:
+        standing = self.standing(chat, sender)
+        is_named = sender.id in self.allow_from.ids | self.command_owners.ids or sender.is_agent
+        return is_named and standing.is_obeyed and standing.may_set_activation
+
     def _is_command_owner(self, sender: Person) -> bool:
         owners = self.command_owners
         return sender.id in owners.ids or (owners.is_wildcard and self.profile.wildcard_names_command_owners)

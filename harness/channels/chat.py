@@ -35,11 +35,14 @@ class Chat:
 
 @dataclass(frozen=True, slots=True)
 class ReadBack:
-    """History that is read from the platform on each turn, back to the start of the session at most."""
+    """History that is read from the platform on each turn."""
 
     most_read: int = 0  # lines, the bot's own among them, if that is more than the history limit
+    ends_at_session: bool = True
     ends_at_own_post: bool = False
+    ends_at_room_event: bool = False  # and a room event is given the bot's own posts too
     adds_quoted: bool = False
+    has_only_talk: bool = False  # no command, answer to one, or notice
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,5 +72,7 @@ class Rules:
     threads: Threads | None = None
     typing: Literal["as_configured", "as_for_a_ping", "always", "never"] = "as_configured"
     spares_unasked_notices: bool = False
-    repeats_tool_reply: bool = False
+    notices_any_failure: bool = False  # even where no reply was owed
+    gives_history: bool = True
+    extra_chars: int = 0  # in each call to the model
     is_own_chat: bool = False  # the owner's chat with themselves, where a reply needs the bot's name on it

@@ -95,7 +95,8 @@ class Discord(Channel):
         return self.activation(chat, () if self.profile.activation_wakes_everywhere else own_names).value
 
     def rules(self, chat: Chat) -> Rules:
-        rules, profile = super().rules(chat), self.profile
+        profile = self.profile
+        rules = replace(super().rules(chat), extra_chars=profile.sizes.discord)
         if not chat.is_group:
             return rules
         return replace(

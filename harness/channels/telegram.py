@@ -25,6 +25,7 @@ _WITH_A_MENU = (
     *("activation", "think", "verbose", "reasoning", "elevated", "fast"),
     *("usage", "send", "session", "subagents", "tools", "tts"),
 )
+_SINCE_THE_BOT_SPOKE = ReadBack(ends_at_own_post=True, ends_at_room_event=True)
 _FOR_ANOTHER_BOT = Refusal("for_someone_else", "It is a command for another bot.")
 
 
@@ -44,6 +45,10 @@ class Telegram(Channel):
         falls_back = group_allow_from.value is None and self.allow_from.entries
         self.group_senders = self.allow_from if falls_back else self.allowlist(group_allow_from)
         self._username = (header.bot.username or "").strip().removeprefix("@").lower()
+        self._history_switch = settings.of_account("include_group_history_context")
+        self._withholds_history = (
+            self.profile.telegram_history_is_opt_in and self._history_switch.value != "recent"
+        )
         tap = f"@{re.escape(self._username)}" if self._username else "(?!)"
         self._find_tap = re.compile(rf"(?<!\w){tap}(?!\w)", re.ASCII).search
         self._addressed = re.compile(rf"\A(/[^\s@]+){tap}(?!\S)", re.IGNORECASE)
@@ -107,15 +112,23 @@ class Telegram(Channel):
         topic_decides = any(
             entry.require_mention is not None for entry, _ in self._topic_entries(chat.id, chat.thread)
         )
-        reads_back = chat.is_group and profile.telegram_reads_history_back
         return replace(
             super().rules(chat),
             follows_activation_command=not (topic_decides and profile.telegram_topic_overrules_session),
             command_always_pings=True,
             quote_counts_when_always_on=profile.telegram_quote_counts_when_always_on,
-            read_back=ReadBack(ends_at_own_post=True, adds_quoted=True) if reads_back else None,
+            read_back=self._read_back() if chat.is_group else None,
+            gives_history=not self._withholds_history,
+            notices_any_failure=profile.telegram_notices_any_failure,
             typing="always" if profile.telegram_always_types else "as_configured",
         )
+
+    def _read_back(self) -> ReadBack | None:
+        if self.profile.telegram_reads_history_back:
+            return replace(_SINCE_THE_BOT_SPOKE, adds_quoted=True)
+        if self.profile.telegram_keeps_recent_lines:
+            return replace(_SINCE_THE_BOT_SPOKE, ends_at_session=False, has_only_talk=True)
+        return None
 
     def _policy(self, chat: Chat) -> Setting[GroupPolicy]:
         own = ((entry.group_policy, f"{key}.groupPolicy") for entry, key in self._entries(chat))
@@ -157,10 +170,10 @@ class Telegram(Channel):
         )
 
     def read(self, arrivals: Sequence[Arrival], chats: Mapping[str, Chat]) -> None:
-        if not self.profile.telegram_reads_history_back:
+        if not self.profile.telegram_drops_others_commands:
             return
         for arrival in arrivals:
-            if arrival.has_media and not arrival.searchable:
+            if arrival.has_media and not arrival.searchable and self.profile.telegram_reads_history_back:
                 arrival.handling = Handling(line="blank")
             elif (
                 arrival.body[:1] == "/"
@@ -179,9 +192,10 @@ class Telegram(Channel):
             return None
         routes: list[PingRoute] = []
         # Without the username, there is no telling a tap that shows it from one that shows the bot's name.
-        hears_any_tap = self.profile.telegram_hears_any_address or not self._username
-        is_addressed = hears_any_tap and (any(map(self.is_bot, arrival.taps)) or self._addressed.match(text))
-        if is_addressed or self._find_tap(text):
+        hears_any_tap = self.profile.telegram_hears_tap_by_name or not self._username
+        is_tapped = hears_any_tap and any(map(self.is_bot, arrival.taps))
+        is_addressed = self.profile.telegram_hears_addressed_command and self._addressed.match(text)
+        if is_tapped or is_addressed or self._find_tap(text):
             routes.append("tap")
         if quote and self.is_bot(quote.sender):
             routes.append("quote")
@@ -192,6 +206,16 @@ class Telegram(Channel):
             "The bot is taken to get every message. With Telegram's privacy mode on, as it is for a new bot, "
             "it gets little but commands and replies: turn that off with BotFather's /setprivacy."
         ]
+        if self._withholds_history:
+            found.append(
+                "This release shows the bot no message that wasn't for it, whatever the history limit, "
+                f'unless {self._history_switch.key} is "recent".'
+            )
+        if self.profile.telegram_shows_a_window:
+            found.append(
+                "This release also shows each turn a window of earlier lines, which is not modelled. "
+                "The bot may see more than these figures say."
+            )
         if not self._username:
             found.append(
                 "The bot's username is unknown, so no @username counts as a ping. "

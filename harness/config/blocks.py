@@ -88,6 +88,7 @@ class TelegramGroup(TelegramTopic):
 
 class Telegram(WithGroups):
     groups: Mapping[str, TelegramGroup] | None = None
+    include_group_history_context: str | None = None
     accounts: Mapping[str, "Telegram"] = {}
 
     def mode_entries(self, *, is_account: bool) -> Iterator[tuple[str, ...]]:

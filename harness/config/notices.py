@@ -78,7 +78,6 @@ _IN_A_BLOCK = (
     _Key("implicitMentions", "whether replies and threads ping"),
     _Key("botLoopProtection", "when another bot stops being heard"),
     _Key("dangerouslyAllowNameMatching", "whether a name in a list admits anyone", (False,)),
-    _Key("includeGroupHistoryContext", "which lines the agent is shown"),
     _Key("intents.messageContent", "whether the bot gets the text of messages", (True,)),
     _Key("dm.groupEnabled", "whether group DMs are admitted", (False,)),
     _Key("pluralkit.enabled", "who a proxied message is from", (False,)),

@@ -25,7 +25,7 @@ class ChatState:
         self.response_prefix = channel.settings.response_prefix(chat.agent_id, is_own_chat=rules.is_own_chat)
         self.needs_tool = channel.settings.needs_tool(is_group=chat.is_group).value
         self.denies_sending = channel.denies_sending(chat).value
-        self.has_room_events = (
+        self._has_room_events = (
             chat.is_group
             and channel.has_room_events
             and channel.settings.wants_room_events(chat.agent_id).value
@@ -34,14 +34,29 @@ class ChatState:
         self.has_agent_lines = chat.id in intake.chats_with_agent_lines
         self._threads = rules.threads if chat.is_group and chat.thread else None
         root = intake.thread_roots.get((chat.id, chat.thread))
-        self.history = History(
-            channel.settings.history_limit(chat.agent_id).value, rules, self._threads, root, channel
-        )
+        limit = channel.settings.history_limit(chat.agent_id).value if rules.gives_history else 0
+        self.history = History(limit, rules, self._threads, root, channel)
         self.everything_pings = bool(
             self._threads and self._threads.pings_under_own_post and root and root.sender.is_agent
         )
         self._channel = channel
+        self._chars_by_sender: dict[str, int] = {}
         self._has_posted = self._has_had_notice = False
+
+    def is_room_event(self, ping: Ping | None) -> bool:
+        return self._has_room_events and ping is None
+
+    def extra_chars(self, sender: Person, *, needs_tool: bool) -> int:
+        """What this turn's tools add to the fixed part of a call."""
+        if not self.meter.has_measured_sizes:
+            return 0
+        sizes = self._channel.profile.sizes
+        if (for_sender := self._chars_by_sender.get(sender.address)) is None:
+            is_owner = self._channel.gets_owner_tools(self.chat, sender)
+            self._chars_by_sender[sender.address] = for_sender = (
+                self.rules.extra_chars + is_owner * sizes.owner
+            )
+        return for_sender + needs_tool * sizes.message_tool
 
     def set_activation(self, mode: Activation) -> None:
         self.session.set_activation(mode)
@@ -53,9 +68,10 @@ class ChatState:
         self.session.earlier_turns.add(Entry(line, (), line.body, line.chars))
         self._see_post(line)
 
-    def post(self, text: str, answered: Arrival) -> None:
+    def post(self, text: str, answered: Arrival, *, is_reply: bool = False) -> None:
         """The bot posts a reply, a notice or the answer to a command."""
-        if self.history.keeps_lines and not self.has_agent_lines:
+        history = self.history
+        if history.keeps_lines and not self.has_agent_lines and (is_reply or not history.has_only_talk):
             label = self._channel.own_label()
             agent = Person(label, None, label, label, is_agent=True, is_only_a_name=False)
             line = Arrival("agent_line", NOT_A_MESSAGE, "", answered.time, answered.place, agent, text)

@@ -41,15 +41,16 @@ class CostModel:
             raise HarnessError("A CostModel's sizes can't be negative, and chars_per_token must be above 0.")
 
     def fixed_chars_in(self, profile: Profile) -> int:
-        return profile.fixed_chars if self.fixed_chars is None else self.fixed_chars
+        return profile.sizes.fixed if self.fixed_chars is None else self.fixed_chars
 
 
 class Meter:
     """Counts the model calls of one session."""
 
     def __init__(self, model: CostModel, profile: Profile, earlier_turns: EarlierTurns) -> None:
-        self.turn_chars = profile.turn_chars if model.turn_chars is None else model.turn_chars
+        self.turn_chars = profile.sizes.turn if model.turn_chars is None else model.turn_chars
         self._fixed_chars = model.fixed_chars_in(profile)
+        self.has_measured_sizes = model.fixed_chars is None  # one that is given covers every tool
         self._chars_per_token = model.chars_per_token
         self._most_chars = model.compact_at_tokens * model.chars_per_token
         self._cache_lifetime = timedelta(minutes=model.cache_minutes)

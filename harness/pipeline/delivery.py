@@ -2,6 +2,7 @@
 
 import re
 
+from harness.channels.chat import Rules
 from harness.pipeline.record import Reason
 from harness.pipeline.silence import HEARTBEAT_TOKEN
 from harness.pipeline.turn import Answer, Turn
@@ -22,11 +23,18 @@ def asks_again(answer: Answer, text: str | None, turn: Turn, profile: Profile, *
     return is_owed and profile.requires_reply and HEARTBEAT_TOKEN not in answer.text
 
 
-def is_failure(silence: Answer, profile: Profile) -> bool:
-    """Whether an answer with nothing to send leaves a reply owing, so that the chat gets a notice."""
-    if not silence.text.strip():
-        return profile.notices_empty_answer
-    return profile.ping_is_owed_reply if HEARTBEAT_TOKEN in silence.text else profile.requires_reply
+def has_failed(
+    answer: Answer, text: str | None, turn: Turn, profile: Profile, rules: Rules, *, is_owed: bool
+) -> bool:
+    """Whether a turn that posted nothing ends in a notice. `turn` is its last attempt."""
+    is_told = is_owed and (profile.requires_reply or not turn.needs_tool)
+    if text is not None:  # it lacked the tool, even when it was asked again
+        return turn.attempt > 1 and (is_told or rules.notices_any_failure)
+    if not answer.text.strip():
+        return rules.notices_any_failure or (is_told and profile.notices_empty_answer)
+    return is_told and (
+        profile.ping_is_owed_reply if HEARTBEAT_TOKEN in answer.text else profile.requires_reply
+    )
 
 
 def why_undelivered(answer: Answer, turn: Turn, *, is_denied: bool) -> Reason | None:

@@ -101,7 +101,7 @@ class Gateway:
     def _turn(self, state: ChatState, arrival: Arrival, *, starts_anew: bool = False) -> Reason:
         ping, answered_in = self._ping_as_reported(state, arrival), self._states.answered_in(state, arrival)
         host = self._states.host(state, answered_in)
-        history = state.history.given(arrival, host.session.began)
+        history = state.history.given(arrival, host.session.began, is_room_event=state.is_room_event(ping))
         watches_prompts = self._profile.drops_repeated_prompt and arrival.kind == "message" and not ping
         if watches_prompts and self._answered.is_repeat(host.session.key, history.lines, arrival):
             return "echo"
@@ -119,7 +119,7 @@ class Gateway:
             self._sent.remember(turn.reply, arrival)
             self._answered.remember(host.session.key, history.lines, arrival)
         if turn.reply is not None or turn.notice:
-            answered_in.post(turn.reply or "", arrival)
+            answered_in.post(turn.reply or "", arrival, is_reply=turn.reply is not None)
         return reason_for(turn, arrival, ping is not None, state.chat.is_group)
 
     def _ping_as_reported(self, state: ChatState, arrival: Arrival) -> Ping | None:
@@ -143,6 +143,7 @@ class Gateway:
         if refusal := commands.stopped_at_gate(command, standing, is_group=is_group, is_heard=is_heard):
             return refusal
         if self._channel.opens_menu(command.name, command.argument) and not command.needs_ping:
+            state.history.end_as_command()
             state.post("", arrival)
             return "command_menu"
         is_obeyed = standing.is_obeyed or (command.name == "new" and standing.may_reset)
@@ -166,6 +167,7 @@ class Gateway:
         answered_in = self._states.answered_in(state, arrival)
         host = self._states.host(state, answered_in) if is_heard or not state.chat.is_group else state
         host.session.take_part(arrival)
+        state.history.end_as_command()
         record = CommandRecord(command.name, session_key=None if host is state else host.session.key)
         self._record.commands[arrival.seq] = record
         if self._channel.command_clears_pending(arrival.body):

@@ -29,6 +29,7 @@ class History:
     ) -> None:
         """`thread` is given for a thread that hangs from a message, which is `root` if it is known."""
         self.keeps_lines = bool(rules.read_back or thread)
+        self.has_only_talk = bool(rules.read_back and rules.read_back.has_only_talk)
         self._limit = limit
         self._read_back = rules.read_back
         self._thread = thread
@@ -38,10 +39,10 @@ class History:
         # Everything stored since the last turn. The limit is applied on reading, which keeps storing cheap.
         self._pending: list[Arrival] = []
         self.store = self._pending.append
-        self._lines: list[Arrival | None] = (
-            [root] if root else []
-        )  # as the platform has them; None isn't shown
+        # As the platform has them. None stands for a line that isn't shown.
+        self._lines: list[Arrival | None] = [root] if root else []
         self._before_current = 0
+        self._last_room_event = -1  # its `order`
         self._quotable: dict[str, Arrival] = {}  # by id, and the posts that have none by their text
 
     def see(self, line: Arrival, handling: Handling | None) -> None:
@@ -52,7 +53,12 @@ class History:
         if self._read_back and self._read_back.adds_quoted:
             self._quotable[line.id or f" {line.body}"] = line
 
-    def given(self, current: Arrival, session_began: int | None) -> Given:
+    def end_as_command(self) -> None:
+        """The line that was seen last got no turn, as it was a command."""
+        if self.has_only_talk:
+            del self._lines[self._before_current :]
+
+    def given(self, current: Arrival, session_began: int | None, *, is_room_event: bool) -> Given:
         """For a turn on the line that was seen last. `session_began` is an `order`, if there is a session."""
         if self._thread and session_began is None:
             opening = self._thread_so_far(self._thread)
@@ -61,10 +67,14 @@ class History:
             return Given(self._latest_pending())
         if not self._limit:
             return Given(())
-        since = -1 if session_began is None else session_began
-        lines = self._read(self._read_back, since)
-        if not (current.quote and self._read_back.adds_quoted):
-            return Given(lines)
+        how = self._read_back
+        since = session_began if session_began is not None and how.ends_at_session else -1
+        shows_own_posts = is_room_event and how.ends_at_room_event
+        lines = self._read(how, max(since, self._last_room_event), shows_own_posts=shows_own_posts)
+        if shows_own_posts:
+            self._last_room_event = current.order
+        if not (current.quote and how.adds_quoted):
+            return Given(lines, not shows_own_posts)
         together = {id(line): line for line in (*lines, *self._quoted(current, since))}
         return Given(sorted(together.values(), key=attrgetter("order", "sender.is_agent")), False)
 
@@ -90,15 +100,18 @@ class History:
     def _last(self, count: int) -> list[Arrival | None]:
         return self._lines[max(0, self._before_current - count) : self._before_current]
 
-    def _read(self, how: ReadBack, since: int) -> list[Arrival]:
+    def _read(self, how: ReadBack, since: int, *, shows_own_posts: bool) -> list[Arrival]:
         found = []
         for line in reversed(self._last(max(self._limit, how.most_read))):
             if line is None:
                 continue
-            if line.order <= since or (line.sender.is_agent and how.ends_at_own_post):
+            is_own = line.sender.is_agent
+            if line.order + is_own <= since or (is_own and how.ends_at_own_post and not shows_own_posts):
                 break
-            if not line.sender.is_agent:
+            if not is_own:
                 found.append(line)
+            elif shows_own_posts:
+                found.append(relabelled(line, self._channel.own_label()))
         return found[: self._limit][::-1]
 
     def _thread_so_far(self, thread: Threads) -> list[Arrival]:

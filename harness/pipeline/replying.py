@@ -18,7 +18,7 @@ from harness.pipeline.turn import Answer, Responder, Turn
 
 THRESHOLD = 0.5  # a score from here up is played as a reply
 SCORED_REPLY = "(A reply, from a responder that only gives scores.)"
-_AFTER_THE_TOOL = Answer(SILENT_TOKEN)
+_AFTER_THE_TOOL = Answer(SILENT_TOKEN)  # to the call that brings the tool's result
 
 
 class Replier:
@@ -47,7 +47,7 @@ class Replier:
         has_note = (session.take_note() or profile.note_on_every_turn) and state.rules.has_note
         note = session.activation if has_note else None
         visible = range(earlier.start, len(earlier.entries))
-        is_room_event = state.has_room_events and ping is None
+        is_room_event = state.is_room_event(ping)
         needs_tool = state.needs_tool or is_room_event
         turn = Turn(
             arrival,
@@ -61,20 +61,24 @@ class Replier:
             needs_tool,
             is_room_event,
         )
-        is_called_on = arrival.kind == "message" and (ping is not None or state.activation is None)
-        is_owed = arrival.kind == "message" and not is_room_event and self._is_owed_reply(state, ping)
+        is_answerable = arrival.kind == "message" and not is_room_event
+        is_owed = is_answerable and self._is_owed_reply(state, ping)
 
-        usage = Usage()
-        answer, text = self._ask(turn, state, usage, prompt_chars)
+        usage, sent_chars = Usage(), prompt_chars + state.extra_chars(arrival.sender, needs_tool=needs_tool)
+        answer, text = self._ask(turn, state, usage, sent_chars)
         if (text is None or needs_tool) and delivery.asks_again(answer, text, turn, profile, is_owed=is_owed):
-            answer, text = self._ask(replace(turn, attempt=2), state, usage, prompt_chars)
-        has_failed = text is None and is_owed and delivery.is_failure(answer, profile)
-        notice = has_failed and may_post_notice and not state.denies_sending
+            answer, text = self._ask(turn := replace(turn, attempt=2), state, usage, sent_chars)
         undelivered = (
             None if text is None else delivery.why_undelivered(answer, turn, is_denied=state.denies_sending)
         )
-        reply = None if text is None or undelivered else _as_posted(text, answer, turn, state)
-        writes = text is not None or starts_like_a_reply(answer.text, profile)
+        reply = None if text is None or undelivered else self._as_posted(text, answer, turn, state)
+        has_failed = (
+            reply is None
+            and is_answerable
+            and delivery.has_failed(answer, text, turn, profile, state.rules, is_owed=is_owed)
+        )
+        notice = has_failed and may_post_notice and not state.denies_sending
+        writes = reply is not None or (not needs_tool and starts_like_a_reply(answer.text, profile))
         record = TurnRecord(
             seq=arrival.seq,
             order=arrival.order,
@@ -86,9 +90,9 @@ class Replier:
             reply=reply,
             notice=notice,
             leak=reply is not None and shows_token(answer.text),
-            typing=arrival.kind == "message"
-            and not (is_room_event or state.denies_sending)
-            and self._types(state.rules, is_called_on or needs_tool, writes, notice),
+            typing=is_answerable
+            and not state.denies_sending
+            and self._types(state.rules, turn, writes, notice),
             cut_off=answer.cut_off,
             usage=usage,
             score=answer.score,
@@ -113,20 +117,27 @@ class Replier:
         given = self._responder(turn)
         answer = Answer(given) if isinstance(given, str) else _as_answer(given, turn)
         state.meter.count(usage, prompt_chars, answer, turn.time)
-        if answer.used_tool:  # the model is called once more, with the tool's result
+        if answer.used_tool and not (turn.needs_tool and self._profile.tool_ends_turn):
             state.meter.count(usage, prompt_chars + len(answer.text), _AFTER_THE_TOOL, turn.time)
         return answer, text_to_send(answer.text, self._profile)
+
+    def _as_posted(self, text: str, answer: Answer, turn: Turn, state: ChatState) -> str:
+        if answer.used_tool and self._profile.repeats_tool_reply and not turn.needs_tool:
+            return f"{text}\n{text}"
+        prefix = "" if answer.used_tool and not self._profile.prefixes_tool_reply else state.response_prefix
+        return text if text.startswith(prefix) else f"{prefix} {text}"
 
     def _is_owed_reply(self, state: ChatState, ping: Ping | None) -> bool:
         is_owed_for_ping = ping is not None and self._profile.ping_is_owed_reply
         return is_owed_for_ping or state.activation is None or self._settings.forbids_silence
 
-    def _types(self, rules: Rules, is_expected: bool, writes: bool, has_notice: bool) -> bool:
+    def _types(self, rules: Rules, turn: Turn, writes: bool, has_notice: bool) -> bool:
         if rules.typing in ("always", "never") or has_notice:
             return rules.typing != "never"
         mode = self._settings.typing_mode
         if mode is None:
-            at_once = is_expected or rules.typing == "as_for_a_ping" or self._profile.types_at_once_by_default
+            is_called_on = turn.was_mentioned or turn.activation is None or rules.typing == "as_for_a_ping"
+            at_once = is_called_on or (self._profile.types_at_once_by_default and not turn.needs_tool)
             mode = "instant" if at_once else "message"
         return mode == "instant" or (writes and mode != "never")
 
@@ -155,9 +166,3 @@ def _as_answer(given: object, turn: Turn) -> Answer:
 def _shown(line: Arrival) -> ShownLine:
     is_message = line.seq != NOT_A_MESSAGE and not line.sender.is_agent
     return ShownLine(line.seq if is_message else None, line.sender.label, line.body)
-
-
-def _as_posted(text: str, answer: Answer, turn: Turn, state: ChatState) -> str:
-    if answer.used_tool and state.rules.repeats_tool_reply and not turn.needs_tool:
-        return f"{text}\n{text}"
-    return text if text.startswith(prefix := state.response_prefix) else f"{prefix} {text}"

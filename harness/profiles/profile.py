@@ -7,6 +7,17 @@ WordEdges = Literal["ascii", "any_script", "any_script_optional_emoji"]  # aroun
 
 
 @dataclass(frozen=True, slots=True)
+class Sizes:
+    """The characters in a request to the model, as measured with a new workspace."""
+
+    fixed: int = 49_000  # the system prompt and the tool definitions, in every call
+    turn: int = 540  # around each turn
+    owner: int = 0  # more tools, in an owner's turn
+    message_tool: int = 0  # where it is offered only when it is needed
+    discord: int = 0  # more actions of that tool
+
+
+@dataclass(frozen=True, slots=True)
 class Profile:
     """The defaults are what the manual promises."""
 
@@ -84,7 +95,9 @@ class Profile:
     groups_need_tool_by_default: bool = False
     has_room_events: bool = True
     recovers_unsent_answer: bool = False
-    repeats_tool_reply: bool = False  # on WhatsApp, where the tool wasn't needed
+    repeats_tool_reply: bool = False  # where the tool wasn't needed
+    prefixes_tool_reply: bool = True
+    tool_ends_turn: bool = False  # where it was needed; else the model is called again with its result
 
     # Several channels, though not WhatsApp
     activation_wakes_everywhere: bool = True  # else `/activation` changes only the note, except on Telegram
@@ -94,10 +107,15 @@ class Profile:
     # Telegram
     telegram_senders_need_no_groups: bool = True  # under an allowlist, a list of senders is enough
     telegram_history_is_opt_in: bool = False
+    telegram_shows_a_window: bool = False  # of the chat, beside the history. It isn't modelled
+    telegram_keeps_recent_lines: bool = False  # those since the bot's last post, whether or not they woke it
     telegram_reads_history_back: bool = False
     telegram_reads_any_topic: bool = False
     telegram_topic_overrules_session: bool = False
-    telegram_hears_any_address: bool = False  # a tap that shows the bot's name, or `/word@username`
+    telegram_hears_tap_by_name: bool = False
+    telegram_hears_addressed_command: bool = False  # `/word@username`
+    telegram_drops_others_commands: bool = False  # `/word@another_bot`
+    telegram_notices_any_failure: bool = False
     telegram_patterns_see_margins: bool = False
     telegram_quote_counts_when_always_on: bool = True
     telegram_always_types: bool = False
@@ -122,6 +140,4 @@ class Profile:
     imessage_drops_tapbacks: bool = True
     imessage_listed_chat_may_command: bool = False
 
-    # Characters sent with every model call, and around each earlier turn
-    fixed_chars: int = 49_000
-    turn_chars: int = 540
+    sizes: Sizes = Sizes()

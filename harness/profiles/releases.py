@@ -3,9 +3,10 @@
 from dataclasses import replace
 from typing import Any
 
-from harness.profiles.profile import Profile
+from harness.profiles.profile import Profile, Sizes
 
-_EVERY_CHANNEL = ("whatsapp", "telegram", "discord", "slack", "imessage")
+_FINGERPRINTED = ("whatsapp", "telegram")
+_EVERY_CHANNEL = (*_FINGERPRINTED, "discord", "slack", "imessage")
 
 
 def _after(before: Profile, release: str, recorded_on: tuple[str, ...], **differences: Any) -> Profile:
@@ -76,6 +77,8 @@ _MARCH = _after(
     imessage_listed_chat_may_command=True,
     reads_visible_replies=False,
     has_room_events=False,
+    prefixes_tool_reply=False,
+    sizes=Sizes(owner=9_000, discord=5_000),
 )
 _APRIL = _after(
     _MARCH,
@@ -101,31 +104,44 @@ _APRIL = _after(
     reads_visible_replies=True,
     groups_need_tool_by_default=True,
     treats_channels_as_groups=True,
+    telegram_patterns_see_margins=False,
+    telegram_topic_overrules_session=True,
+    telegram_always_types=True,
+    sizes=Sizes(fixed=52_000, owner=16_000),
 )
-_MAY = _after(_APRIL, "2026.5.7", ())
+_MAY = _after(_APRIL, "2026.5.7", ("telegram",))
 _JUNE = _after(
     _MAY,
     "2026.6.11",
-    ("whatsapp",),
+    _FINGERPRINTED,
     status_takes_argument=True,
     groups_need_tool_by_default=False,
     has_room_events=True,
     repeats_tool_reply=True,
     telegram_reads_any_topic=True,
+    telegram_history_is_opt_in=True,
+    telegram_shows_a_window=True,
+    telegram_hears_addressed_command=True,
+    telegram_quote_counts_when_always_on=True,
+    sizes=Sizes(fixed=76_000),
 )
 _JULY = _after(
     _JUNE,
     "2026.7.35",
-    ("whatsapp",),
+    _FINGERPRINTED,
     activation_needs_owner=True,
     note_on_every_turn=True,
     silence_in_punctuation=True,
     types_at_once_by_default=True,
+    prefixes_tool_reply=True,
+    telegram_history_is_opt_in=False,
+    telegram_keeps_recent_lines=True,
+    sizes=Sizes(fixed=56_000, owner=18_000),
 )
 _AUGUST = _after(
     _JULY,
     "2026.8.1",
-    ("whatsapp",),
+    _FINGERPRINTED,
     reads_polls=True,
     other_sender_releases_batch=True,
     patterns_count_beside_other_taps=True,
@@ -141,6 +157,11 @@ _AUGUST = _after(
     ping_is_owed_reply=True,
     recovers_unsent_answer=True,
     repeats_tool_reply=False,
+    tool_ends_turn=True,
+    telegram_shows_a_window=False,
+    telegram_drops_others_commands=True,
+    telegram_notices_any_failure=True,
+    sizes=Sizes(fixed=76_000, owner=27_000),
 )
 _SEPTEMBER = _after(
     _AUGUST,
@@ -151,11 +172,9 @@ _SEPTEMBER = _after(
     requires_reply=True,
     imessage_senders_need_no_groups=True,
     telegram_reads_history_back=True,
-    telegram_topic_overrules_session=True,
-    telegram_hears_any_address=True,
-    telegram_patterns_see_margins=False,
-    telegram_quote_counts_when_always_on=True,
-    telegram_always_types=True,
+    telegram_keeps_recent_lines=False,
+    telegram_hears_tap_by_name=True,
+    telegram_notices_any_failure=False,
     discord_reads_history_back=True,
     discord_everyone_pings=True,
     discord_checks_users_last=False,
@@ -168,8 +187,7 @@ _SEPTEMBER = _after(
     imessage_types=True,
     imessage_drops_tapbacks=True,
     imessage_listed_chat_may_command=False,
-    fixed_chars=54_000,
-    turn_chars=310,
+    sizes=Sizes(fixed=54_000, turn=310, owner=4_000, message_tool=8_000),
 )
 
 RELEASES = (_MARCH, _APRIL, _MAY, _JUNE, _JULY, _AUGUST, _SEPTEMBER)

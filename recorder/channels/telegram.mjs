@@ -14,7 +14,10 @@ export const seams = [
   [
     ["const deferredWork = getTelegramSpooledReplayDeferredParticipant();", "const deferredWork = globalThis.recorder.deferred(getTelegramSpooledReplayDeferredParticipant());"],
     // 2026.3.24 defers nothing, but runs slash commands on a path of their own.
-    ["CommandTargetSessionKey: commandTargetSessionKey,", "CommandTargetSessionKey: globalThis.recorder.command(commandTargetSessionKey, prompt),"],
+    [
+      "CommandTargetSessionKey: commandTargetSessionKey,",
+      'CommandTargetSessionKey: globalThis.recorder.command(commandTargetSessionKey, typeof prompt === "string" ? prompt : params.prompt),',
+    ],
   ],
   // Telegram's rate limits don't apply here, where a minute passes in a second: 2026.9.6's typing is seen before
   // its limiter, and earlier releases' calls go out without one.
@@ -23,6 +26,7 @@ export const seams = [
     ["bot.api.config.use(botRuntime.apiThrottler());", "/* the recorder's server has no rate limit */"],
     ["bot.api.config.use(getOrCreateAccountThrottler(opts.token, botRuntime.apiThrottler));", "/* nor has the account */"],
     ["const TELEGRAM_TYPING_COALESCE_MS = 4e3;", "const TELEGRAM_TYPING_COALESCE_MS = 0;"],
+    ["minIntervalMs: TELEGRAM_CHAT_ACTION_INTERVAL_MS", "minIntervalMs: 0 /* for the recorder */"],
   ],
   [
     "const dispatchTelegramMessage = async (",
@@ -80,6 +84,7 @@ export async function open({ dataset, config, recorder }) {
       await new Promise((handled) => ((onHandled = handled), telegram.push(line)));
       return [telegram.updates.at(-1).message.message_id];
     },
+    rested: () => telegram.reportPosts(), // of a run that no update waited for
   };
 }
 

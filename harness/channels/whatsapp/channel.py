@@ -77,12 +77,7 @@ class WhatsApp(Channel):
 
     def rules(self, chat: Chat) -> Rules:
         is_own_chat = not chat.is_group and self._is_own_chat(chat)
-        return replace(
-            super().rules(chat),
-            command_always_pings=True,
-            is_own_chat=is_own_chat,
-            repeats_tool_reply=self.profile.repeats_tool_reply,
-        )
+        return replace(super().rules(chat), command_always_pings=True, is_own_chat=is_own_chat)
 
     def _is_own_chat(self, chat: Chat) -> bool:
         if self.profile.name_prefix_by_default != "self_chat_mode":
