@@ -116,7 +116,11 @@ def suggest_patterns(
 def suggest(replayer: Replayer, current: Result, seed: int = 0, agent: str | None = None) -> Suggestion:
     score = score_wakes(current)
     if not score.wanted.any():
-        raise HarnessError(f"{current.dataset.name}: no message is labelled as addressed. Label some first.")
+        lack = "it has no labels. Label some first, or use tune, which needs none"
+        if score.labelled:
+            labels = counted(score.labelled, "labelled message")
+            lack = f"none of its {labels} was meant for the bot, so there is nothing to learn from"
+        raise HarnessError(f"{current.dataset.name}: {lack}.")
     agent, is_served = _agent_in_question(current, score, agent)
     score = score.within(is_served)
     held_out, units = _units(current, score)

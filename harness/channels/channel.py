@@ -324,7 +324,7 @@ class Channel:
 
     def gets_owner_tools(self, chat: Chat, sender: Person) -> bool:
         standing = self.standing(chat, sender)
-        is_named = sender.id in self.allow_from.ids | self.command_owners.ids or sender.is_agent
+        is_named = sender.id in self.allow_from.ids or self._is_command_owner(sender) or sender.is_agent
         return is_named and standing.is_obeyed and standing.may_set_activation
 
     def _is_command_owner(self, sender: Person) -> bool:

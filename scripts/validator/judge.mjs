@@ -1,5 +1,6 @@
 // node judge.mjs INSTALL OUTPUT [--migrate] < CONFIGS: write the release's verdict on each config in a JSON list.
 import fs from "node:fs";
+import { json } from "node:stream/consumers";
 import { internal } from "./release.mjs";
 
 const validate = await internal("validateConfigObjectWithPlugins");
@@ -19,5 +20,5 @@ function verdict(config) {
   return { issues, migrated: next && judged(next).ok ? next : null };
 }
 
-fs.writeFileSync(process.argv[3], JSON.stringify(JSON.parse(fs.readFileSync(0)).map(verdict)));
+fs.writeFileSync(process.argv[3], JSON.stringify((await json(process.stdin)).map(verdict)));
 process.exit(0);

@@ -15,10 +15,11 @@ import pytest
 from matplotlib import pyplot
 
 import harness
+from harness.widgets import Labeller
 from tests.conftest import ROOT
 from tests.responders.server import MODEL, ModelServer
 from tests.support import ALWAYS, ANA, BEN, GROUP, OTHER_GROUP, chat, config, patterns, say
-from tests.views.support import shown
+from tests.views.support import parts, shown
 
 TEXTS = ["pip, when is it?", "six", "the pipe leaks", "pipp are you there", "ok", "thanks Pip"]
 PIP = {"messages": patterns("pip"), "agents": {"list": [{"id": "main", "identity": {"name": "Pip"}}]}}
@@ -77,7 +78,7 @@ def files_for(case, folder):
             for at, text in enumerate(TEXTS)
         ]
         path.write_text("\n".join(lines))
-    return {"CHAT": str(path), "CONFIG": str(folder / "openclaw.json"), "BOT_NAME": None, "LABELS": None}
+    return {"CHAT": str(path), "CONFIG": str(folder / "openclaw.json"), "BOT_NAME": None}
 
 
 def run_all(name, **settings):
@@ -134,5 +135,14 @@ def test_run_all_asks_no_listed_model(name, tmp_path):
         assert len(server.requests) == lab.figures.loc["always: mine", "model_calls"] == len(TEXTS)
 
 
+def test_labels_that_are_given_in_the_notebook_are_the_ones_that_it_scores(tmp_path):
+    settings = files_for("an export", tmp_path)
+    (labeller,) = [each for each in run_all("5-your-own-chat", **settings) if isinstance(each, Labeller)]
+    for key in ("n", "q"):
+        next(part for part in parts(labeller) if f"harness-key-{key}" in part._dom_classes).click()
+    prose = " ".join(map(as_text, run_all("5-your-own-chat", **settings)))
+    assert "none of its 1 labelled message was meant for the bot" in prose
+
+
 def test_the_main_notebooks_are_among_those_tried():
-    assert {name[0] for name in NOTEBOOKS} >= set("12348")
+    assert {name[0] for name in NOTEBOOKS} >= set("1234578")

@@ -8,6 +8,7 @@ import pandas as pd
 
 from harness.audits.audit import Audit, caveats_of, replays_of
 from harness.audits.tables import DAYS_IN_A_MONTH
+from harness.channels import CHANNELS
 from harness.runs.figure import Figure
 from harness.views.blocks import Table
 from harness.wording import counted, listed, shortened
@@ -85,7 +86,8 @@ class Findings:
         return Table(titles, rows)
 
     def title(self, chat: str) -> str:
-        return f"{self.names[chat]}, on {self.groups[chat]['channel']}"
+        channel = self.groups[chat]["channel"]
+        return f"{self.names[chat]}, on {CHANNELS[channel].title if channel in CHANNELS else channel}"
 
     def of_group(self, chat: str) -> Iterator[str]:
         row = self.groups[chat]

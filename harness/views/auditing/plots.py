@@ -42,7 +42,7 @@ def plot_audit(days: pd.DataFrame, ax: Axes | None = None, *, measure: Measure =
         margin = pd.Timedelta(days=max(0.7, (7 - len(days)) / 2))
         ax.set_xlim(matplotlib.dates.date2num([dates[0] - margin, dates[-1] + margin]))  # type: ignore[no-untyped-call]
     named = dates[:: -(-len(days) // _MOST_DAYS_NAMED) or 1]
-    ax.set_xticks(named, [f"{day:%a}\n{day.day} {day:%b}" for day in named], fontsize=9)
+    ax.set_xticks(named, [f"{day.day} {day:%b}" for day in named], fontsize=9)
     ax.set(xlabel="Day (UTC)", ylabel=label)
     ax.set_ylim(0, below.max() * 1.05 if below.any() else 1)
     if measure != "cost":
