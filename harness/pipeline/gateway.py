@@ -147,7 +147,7 @@ class Gateway:
             state.post("", arrival)
             return "command_menu"
         is_obeyed = standing.is_obeyed or (command.name == "new" and standing.may_reset)
-        if not commands.reaches_agent(command, self._profile, is_obeyed=is_obeyed):
+        if not commands.reaches_agent(command, self._profile, is_obeyed=standing.is_obeyed):
             is_refused = (
                 command.name == "activation" and standing.is_trusted and not standing.may_set_activation
             )

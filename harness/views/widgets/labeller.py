@@ -96,7 +96,7 @@ class Labeller(KeyedPanel):
         self._message.layout.margin = "0 0 0 8.3em"  # in line with the context, past its buttons
         questions = [
             row(
-                ipywidgets.Label(text, layout={"width": "13em"}),
+                ipywidgets.Label(text, layout={"width": "14em"}),
                 *(self.answers[field, is_yes] for is_yes in (True, False)),
             )
             for field, (text, _) in _QUESTIONS.items()
