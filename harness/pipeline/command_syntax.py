@@ -47,6 +47,7 @@ class Command:
     needs_ping: bool = False  # even from an owner, since the gate doesn't see it
     is_for_owners_only: bool = False  # the gate stores it when it is anyone else's
     is_bare_reset: bool = False
+    is_soft_reset: bool = False  # a turn, in the session as it is
 
 
 def might_hold_command(searchable: str) -> bool:
@@ -104,7 +105,9 @@ def _parse(text: str, profile: Profile) -> Command | None:
     if profile.checks_command_arguments and argument and not _takes_argument(name, profile):
         return None
     has_text = profile.checks_command_arguments and _has_text(name, argument)
-    return Command(name, argument, has_text, is_for_owners_only=name == "activation" and not has_text)
+    is_soft = profile.knows_soft_reset and (match[1], argument.partition(" ")[0]) == ("reset", "soft")
+    is_for_owners = name == "activation" and not has_text
+    return Command(name, argument, has_text, is_for_owners_only=is_for_owners, is_soft_reset=is_soft)
 
 
 def _takes_argument(name: str, profile: Profile) -> bool:

@@ -19,7 +19,7 @@ def asks_again(answer: Answer, text: str | None, turn: Turn, profile: Profile, *
     if text is not None:
         return turn.needs_tool and not answer.used_tool and profile.recovers_unsent_answer and _is_long(text)
     if not answer.text.strip():
-        return profile.retries_any_empty_answer or (is_owed and profile.notices_empty_answer)
+        return profile.retries_any_empty_answer or (is_owed and profile.retries_owed_empty_answer)
     return is_owed and profile.requires_reply and HEARTBEAT_TOKEN not in answer.text
 
 

@@ -159,7 +159,8 @@ class Gateway:
         stands_for_ping = is_group and standing.is_trusted and not command.needs_ping
         if stands_for_ping and (not is_heard or state.rules.command_always_pings):
             self._record.pings.setdefault(arrival.seq, Ping("command"))
-        return self._turn(state, arrival, starts_anew=is_obeyed and command.name == "new")
+        starts_anew = is_obeyed and command.name == "new" and not command.is_soft_reset
+        return self._turn(state, arrival, starts_anew=starts_anew)
 
     def _end_as_command(
         self, state: ChatState, arrival: Arrival, command: Command, *, is_heard: bool, has_effect: bool

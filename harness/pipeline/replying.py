@@ -137,9 +137,9 @@ class Replier:
         mode = self._settings.typing_mode
         if mode is None:
             is_called_on = turn.was_mentioned or turn.activation is None or rules.typing == "as_for_a_ping"
-            at_once = is_called_on or (self._profile.types_at_once_by_default and not turn.needs_tool)
-            mode = "instant" if at_once else "message"
-        return mode == "instant" or (writes and mode != "never")
+            mode = "instant" if is_called_on else "message"
+        at_once = mode == "instant" or (self._profile.types_at_once and not turn.needs_tool)
+        return mode != "never" and (at_once or writes)
 
 
 def reason_for(turn: TurnRecord, arrival: Arrival, is_ping: bool, is_group: bool) -> Reason:

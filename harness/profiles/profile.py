@@ -32,6 +32,7 @@ class Profile:
     account_inherits_group_policy: bool = True
     account_inherits_dm_policy: bool = True
     named_accounts_inherit_default: bool = False  # on WhatsApp
+    named_accounts_have_own_sessions: bool = False  # in WhatsApp's groups
     binds_wildcard_peer: bool = False
     binds_peer_as_written: bool = False
     slugs_agent_ids: bool = False
@@ -57,6 +58,7 @@ class Profile:
     reads_commands_twice: bool = False
     knows_unlisted_commands: bool = False
     knows_level_synonyms: bool = False
+    knows_soft_reset: bool = False
     checks_command_arguments: bool = False
     status_takes_argument: bool = True
     standard_command_in_any_case: bool = True
@@ -86,11 +88,12 @@ class Profile:
     strips_heartbeat_token: bool = False
     lenient_silence: bool = False  # in any case, repeated, or as JSON
     silence_in_punctuation: bool = False
-    notices_empty_answer: bool = False  # where a reply is owed, after a second call
+    retries_owed_empty_answer: bool = False  # where the chat is owed a reply
+    notices_empty_answer: bool = False  # likewise
     retries_any_empty_answer: bool = False
     ping_is_owed_reply: bool = False
     requires_reply: bool = False  # even NO_REPLY won't do where one is owed, and one is owed by default
-    types_at_once_by_default: bool = False
+    types_at_once: bool = False  # unless typingMode is "never", or the turn needs the message tool
     reads_visible_replies: bool = True
     groups_need_tool_by_default: bool = False
     has_room_events: bool = True

@@ -87,6 +87,7 @@ _APRIL = _after(
     account_inherits_group_policy=True,
     account_inherits_dm_policy=True,
     named_accounts_inherit_default=True,
+    named_accounts_have_own_sessions=True,
     binds_wildcard_peer=True,
     own_number_in_allow_from_hides_taps=False,
     self_chat_quote_pings=False,
@@ -96,18 +97,19 @@ _APRIL = _after(
     listed_senders_may_reset=True,
     trusted_senders_may_reset=True,
     bare_reset_calls_model=False,
+    knows_soft_reset=True,
     injected_history_stays=False,
     chatter_is_activity=False,
     name_prefix_by_default="self_chat_mode",
     lenient_silence=True,
-    notices_empty_answer=True,
+    retries_owed_empty_answer=True,
     reads_visible_replies=True,
     groups_need_tool_by_default=True,
     treats_channels_as_groups=True,
     telegram_patterns_see_margins=False,
     telegram_topic_overrules_session=True,
     telegram_always_types=True,
-    sizes=Sizes(fixed=52_000, owner=16_000),
+    sizes=Sizes(fixed=52_000, turn=90, owner=16_000),
 )
 _MAY = _after(_APRIL, "2026.5.7", ("telegram",))
 _JUNE = _after(
@@ -123,7 +125,7 @@ _JUNE = _after(
     telegram_shows_a_window=True,
     telegram_hears_addressed_command=True,
     telegram_quote_counts_when_always_on=True,
-    sizes=Sizes(fixed=76_000),
+    sizes=Sizes(fixed=76_000, turn=90),
 )
 _JULY = _after(
     _JUNE,
@@ -132,11 +134,11 @@ _JULY = _after(
     activation_needs_owner=True,
     note_on_every_turn=True,
     silence_in_punctuation=True,
-    types_at_once_by_default=True,
+    types_at_once=True,
     prefixes_tool_reply=True,
     telegram_history_is_opt_in=False,
     telegram_keeps_recent_lines=True,
-    sizes=Sizes(fixed=56_000, owner=18_000),
+    sizes=Sizes(fixed=56_000, turn=90, owner=18_000),
 )
 _AUGUST = _after(
     _JULY,
@@ -155,13 +157,14 @@ _AUGUST = _after(
     prompts_count_as_sent_texts=False,
     retries_any_empty_answer=True,
     ping_is_owed_reply=True,
+    notices_empty_answer=True,
     recovers_unsent_answer=True,
     repeats_tool_reply=False,
     tool_ends_turn=True,
     telegram_shows_a_window=False,
     telegram_drops_others_commands=True,
     telegram_notices_any_failure=True,
-    sizes=Sizes(fixed=76_000, owner=27_000),
+    sizes=Sizes(fixed=76_000, turn=180, owner=27_000),
 )
 _SEPTEMBER = _after(
     _AUGUST,

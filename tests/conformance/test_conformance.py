@@ -3,7 +3,16 @@
 import pytest
 
 from harness.profiles import RELEASES
-from tests.conformance.traces import HERE, TRACES, comparable, disagreements, inputs, name_of, replayed
+from tests.conformance.traces import (
+    HERE,
+    TRACES,
+    comparable,
+    disagreements,
+    inputs,
+    name_of,
+    replayed,
+    size_error,
+)
 
 
 def test_every_scenario_has_a_trace():
@@ -15,6 +24,11 @@ def test_every_scenario_has_a_trace():
 @pytest.mark.parametrize("trace", TRACES, ids=name_of)
 def test_harness_does_what_the_gateway_did(trace):
     assert disagreements(trace) == []
+
+
+@pytest.mark.parametrize("trace", TRACES, ids=name_of)
+def test_the_cost_estimate_is_within_a_tenth_of_the_real_requests(trace):
+    assert size_error(trace) <= 0.1
 
 
 @pytest.mark.parametrize("profile", RELEASES, ids=lambda profile: profile.name)

@@ -4,6 +4,7 @@ Each folder here is a scenario: a config, a chat, and one trace for each release
 """
 
 import json
+import re
 from functools import cache
 from pathlib import Path
 
@@ -37,6 +38,7 @@ def inputs(scenario):
     )
 
 
+@cache
 def replayed(scenario, profile):
     """What the harness did with each message, in a trace's terms."""
     dataset, config, responder = inputs(scenario)
@@ -63,10 +65,20 @@ def disagreements(trace, profile=None):
     return [(actual, recorded) for actual, recorded in pairs if actual != recorded]
 
 
+def size_error(trace, profile=None):
+    """How far the estimate for each turn's call is from the real request, over the whole trace."""
+    real = estimated = 0
+    for recorded, actual in zip(lines_of(trace), replayed(trace.parent, profile or trace.stem), strict=True):
+        if "fixed_chars" in (sizes := recorded.get("unchecked", {})):
+            real += sizes["fixed_chars"] + sizes["session_chars"]
+            estimated += actual["input_tokens"] / actual["model_calls"] * harness.CostModel().chars_per_token
+    return abs(estimated / real - 1) if real else 0
+
+
 def comparable(facts, fields):
     picked = {field: facts.get(field) for field in fields}
     if picked.get("reply"):
-        picked["reply"] = picked["reply"].replace("*", "")  # the gateway rewrites Markdown emphasis
+        picked["reply"] = re.sub("[*`]", "", picked["reply"])  # the gateway rewrites Markdown
     return picked
 
 

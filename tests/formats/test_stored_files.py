@@ -47,3 +47,14 @@ def test_run_version_1():
     assert run.prompt("m3").endswith("Ana (+15555550101): @Nova when?")
     assert "Ben (+15555550102)" in run.note("m3")
     assert "no recorded reply" in run.warnings[0]
+
+
+def test_run_version_2():
+    run = harness.load_run(HERE / "run-v2")
+    assert (run.profile, run.dataset.channel) == ("2026.9", "telegram")
+    assert run.decisions["reason"].tolist()[:5] == [
+        *("not_mentioned", "mentioned", "tool_not_used", "always_on", "no_reply"),
+    ]
+    own_posts = run.context[run.context["source_seq"].isna()]
+    assert own_posts["body"].tolist() == ["answer 4", "answer 7"]
+    assert "this was a room event" in run.explain("m3")

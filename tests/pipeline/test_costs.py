@@ -1,4 +1,4 @@
-"""The token estimate."""
+"""The token estimate. `tests/conformance/` holds it against the sizes of real requests."""
 
 import pytest
 
@@ -19,16 +19,6 @@ def input_tokens(messages, **options):
 
 def cached_tokens(run):
     return [turn.usage.estimated_cached_tokens for turn in result_of(run).record.turns]
-
-
-@pytest.mark.parametrize(
-    ("profile", "fixed", "wrapping"),
-    [("documented", 49_000, 540), ("2026.3", 49_000, 540), ("2026.9", 54_000, 310)],
-)
-def test_every_call_carries_the_fixed_prompt_and_the_earlier_turns(profile, fixed, wrapping):
-    first, second = input_tokens(PINGS[:2], profile=profile)
-    assert first == pytest.approx((fixed + wrapping) / 4, abs=15)
-    assert second - first == pytest.approx(wrapping / 4, abs=15)
 
 
 def test_a_silent_turn_costs_as_much_input():

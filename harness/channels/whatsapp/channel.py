@@ -11,6 +11,7 @@ from harness.channels.people import Allowlist, Person, label
 from harness.channels.whatsapp.baileys import holds_poll
 from harness.channels.whatsapp.numbers import digits, international_number, phone_number
 from harness.config import Settings
+from harness.config.settings import DEFAULT_ACCOUNT
 from harness.messages import POLL, Header, Message
 from harness.patterns import searchable, trim
 
@@ -73,7 +74,12 @@ class WhatsApp(Channel):
         return "@" in name
 
     def _session_key(self, agent_id: str, kind: str, peer_id: str) -> str:
-        return f"agent:{agent_id}:{self.name}:{kind}:{peer_id}"  # an export's group has a name for its id
+        key = f"agent:{agent_id}:{self.name}:{kind}:{peer_id}"  # an export's group has a name for its id
+        account = self.settings.account_id
+        is_apart = (
+            kind == "group" and account != DEFAULT_ACCOUNT and self.profile.named_accounts_have_own_sessions
+        )
+        return f"{key}:thread:whatsapp-account-{account}" if is_apart else key
 
     def rules(self, chat: Chat) -> Rules:
         is_own_chat = not chat.is_group and self._is_own_chat(chat)
