@@ -13,7 +13,7 @@ import numpy as np
 
 from harness.runs.frames import interval_columns, interval_method, reply_columns
 from harness.runs.intervals import pooled_days, share
-from harness.runs.prices import Prices
+from harness.runs.prices import DAYS_IN_A_MONTH, Prices
 from harness.runs.result import Result
 from harness.runs.score import pooled
 from harness.runs.scores import score_replies
@@ -22,7 +22,6 @@ from harness.runs.totals import totals
 _COUNTS = ("notices", "leaks", "idle_typing", "failures", "undelivered")
 _TOKENS = ("input_tokens", "output_tokens", "estimated_input_tokens", "estimated_cached_tokens")
 _PER_DAY = ("model_calls", "replies", "notices", "input_tokens", "estimated_input_tokens", "cost")
-DAYS_IN_A_MONTH = 30
 
 
 def replies_row(results: Sequence[Result], prices: Prices | None) -> dict[str, Any]:

@@ -15,7 +15,7 @@ import pandas as pd
 from harness.analysis import activation, history, patterns, words
 from harness.analysis.check import check_config
 from harness.analysis.diff import changes
-from harness.analysis.modes import Bounds, Modes, Row, bounds_of, modes_of, replies_to_all
+from harness.analysis.modes import Bounds, Modes, bounds_of, modes_of, replies_to_all
 from harness.analysis.suggest import Suggestion, suggest
 from harness.chats.dataset import Dataset
 from harness.chats.loading import DatasetSource
@@ -171,10 +171,6 @@ class Study:
             for name, modes in self.answered.items()
             if not isinstance(self.responders[name], BaselineResponder)
         }
-
-    def as_configured(self, modes: Modes) -> Row:
-        always = modes.always or modes.with_silence_allowed
-        return always if always and self.is_always_on else modes.mention
 
     @cached_property
     def lacks_recorded_replies(self) -> bool:

@@ -11,9 +11,8 @@ from harness.analysis.replies import worst_hour
 from harness.audits.answers import Answered
 from harness.audits.stored import StoredTurn
 from harness.chats.dataset import TEXT
-from harness.runs.prices import Prices
+from harness.runs.prices import DAYS_IN_A_MONTH, Prices
 
-DAYS_IN_A_MONTH = 30
 OUTCOMES = {"replied": "replies", "silent": "silences", "no_answer": "no_answers", "command": "commands"}
 
 _TOKENS = ["input_tokens", "cached_tokens", "output_tokens"]

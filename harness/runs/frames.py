@@ -5,7 +5,7 @@ In a table, what is unknown is null. A figure with an interval has the columns `
 """
 
 import math
-from collections.abc import Hashable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -82,11 +82,6 @@ def described(table: pd.DataFrame, result: Result) -> pd.DataFrame:
         only_labelled=result.only_labelled,
     )
     return table
-
-
-def figure_at(table: pd.DataFrame, row: Hashable, column: str) -> Figure:
-    """The figure in one cell of any analysis's table."""
-    return figure_in({**table.attrs, **table.loc[[row]].to_dict("records")[0]}, column)
 
 
 def figure_in(row: Mapping[Any, Any], column: str) -> Figure:

@@ -10,6 +10,8 @@ from harness.runs.figure import Figure
 from harness.runs.totals import Totals
 from harness.wording import kind_of
 
+DAYS_IN_A_MONTH = 30
+
 
 @dataclass(frozen=True, slots=True)
 class Prices:

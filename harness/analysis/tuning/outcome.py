@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from harness.analysis.modes import replies_to_all
 from harness.analysis.patterns import wakes_only_in
 from harness.analysis.tuning.todays import Today
 from harness.config import Config
 from harness.config.patches import Patch
 from harness.memory import collector_paused
-from harness.pipeline.costs import TYPICAL_REPLY_CHARS
 from harness.runs.figure import Figure
-from harness.runs.prices import Prices
+from harness.runs.prices import DAYS_IN_A_MONTH, Prices
 from harness.runs.replayer import Changes, Replayer
 from harness.runs.result import Result
 from harness.runs.totals import totals
@@ -21,8 +21,6 @@ from harness.wording import Text, counted, printable, shortened
 
 _EXAMPLES = 5
 _MOST_DOUBTFUL = 25
-_DAYS_IN_A_MONTH = 30
-_TYPICAL_REPLY = "." * TYPICAL_REPLY_CHARS
 
 
 class Part(NamedTuple):
@@ -82,7 +80,7 @@ class Tuning:
 def played(replayer: Replayer, changes: Changes) -> Result:
     """In mention mode, with a bot that answers every ping, so that no cost rests on the stand-in."""
     with collector_paused():
-        return replayer.in_mention_mode().play(lambda _: _TYPICAL_REPLY, **changes)
+        return replayer.in_mention_mode().play(replies_to_all, **changes)
 
 
 def changed_wakes(result: Result, other: Result, answers: Mapping[int, bool | None]) -> pd.DataFrame:
@@ -124,7 +122,7 @@ def what_it_costs(today: Result, tuned: Result, agent: str | None) -> Part:
         today.dataset.days,
         today.settings.config.prices(agent),
     )
-    scale, span = (_DAYS_IN_A_MONTH / days, "a month") if days else (1, "over this chat")
+    scale, span = (DAYS_IN_A_MONTH / days, "a month") if days else (1, "over this chat")
     old, new = (Figure.estimate(each.estimated_input_tokens * scale) for each in both)
     text = f"Wakes in this chat go from {both[0].wakes:,} to {both[1].wakes:,}. If the bot answers each, "
     if known is None:

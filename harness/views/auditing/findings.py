@@ -7,9 +7,9 @@ from typing import Any
 import pandas as pd
 
 from harness.audits.audit import Audit, caveats_of, replays_of
-from harness.audits.tables import DAYS_IN_A_MONTH
 from harness.channels import CHANNELS
 from harness.runs.figure import Figure
+from harness.runs.prices import DAYS_IN_A_MONTH
 from harness.views.blocks import Table
 from harness.wording import counted, listed, shortened
 

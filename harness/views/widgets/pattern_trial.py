@@ -8,8 +8,8 @@ import pandas as pd
 
 from harness.analysis import patterns, words
 from harness.analysis.check import check_config
-from harness.analysis.replies import DAYS_IN_A_MONTH
 from harness.runs.figure import Figure
+from harness.runs.prices import DAYS_IN_A_MONTH
 from harness.runs.replayer import Changes, Replayer
 from harness.runs.scores import score_wakes
 from harness.runs.totals import totals
