@@ -74,7 +74,7 @@ def test_a_finding_has_the_file_and_line_of_its_key_or_of_the_block_that_lacks_i
     main.write_text('{\n  channels: {\n    whatsapp: { $include: "phone.json5" },\n  },\n}')
     assert [(row.key, Path(row.file).name, row.line) for row in rows(main, "2026.9")] == [
         (f"{CHANNEL}.debounceMs", "phone.json5", 4),
-        (f"{CHANNEL}.groupAllowFrom", "openclaw.json", 3),
+        (f"{CHANNEL}.groupAllowFrom", "phone.json5", 1),
     ]
 
 

@@ -143,8 +143,9 @@ def test_a_misspelt_or_misplaced_key_gets_a_warning(document, warning):
 )
 def test_a_key_that_is_not_modelled_is_named_in_the_runs_warnings(key):
     section = reduce(lambda value, name: {name: value}, reversed(key.split(".")), "per-peer")
-    run = play(["hello"], config(**section))
-    assert any(warning.startswith(f"{key} is not modelled") for warning in run.warnings)
+    document = config(**section)
+    assert any(warning.startswith(f"{key} is not modelled") for warning in load_config(document).warnings)
+    assert any(key in warning for warning in play(["hello"], document).warnings)  # or that it is rejected
 
 
 def test_the_session_of_a_whatsapp_binding_is_not_modelled():

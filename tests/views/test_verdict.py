@@ -71,10 +71,16 @@ def test_a_bot_that_needs_the_tool_is_given_the_key_that_posts_plain_answers(pag
     assert reasons == ["tool_not_used", "mentioned"]
 
 
-def test_a_send_policy_that_denies_is_the_first_thing_to_change(page):
-    document = config(meta=LATEST, session={"sendPolicy": {"default": "deny"}})
-    title, step = next(iter(steps(page(chat("nova?"), document)).items()))
-    assert (title, "session.sendPolicy.default" in step) == ("Let the bot post", True)
+@pytest.mark.parametrize(
+    ("policy", "title"),
+    [
+        ({"default": "deny"}, "Mend 1 error in the config"),
+        ({"rules": [{"action": "deny", "match": {"keyPrefix": "whatsapp:group:1"}}]}, "Let the bot post"),
+    ],
+)
+def test_a_send_policy_that_denies_is_the_first_thing_to_change_and_is_named_once(page, policy, title):
+    found = steps(page(chat("nova?"), config(meta=LATEST, session={"sendPolicy": policy})))
+    assert [name for name, step in found.items() if "session.sendPolicy" in step] == [title] == [*found][:1]
 
 
 def test_the_patch_for_silence_gives_the_figures_shown(page):

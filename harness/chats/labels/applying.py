@@ -43,7 +43,8 @@ def with_labels(dataset: Dataset, labels: LabelSet, source: Path, whole: Dataset
     if sample.UNSAMPLED in header.strata and unsampled:
         notes.append(
             f"is a sample of an earlier or smaller chat, and says nothing of {counted(unsampled, 'message')} "
-            "in this one. Label more, and the next labels are drawn from those."
+            "in this one, so recall and the mistakes in the whole chat are unknown. Label more, and the next "
+            "labels are drawn from those."
         )
     result = dataset.derive(records, header)
     earlier = (warning for warning in dataset.warnings if not warning.startswith(f"{source.name} "))

@@ -125,6 +125,8 @@ class Verdict:
         result = self._study.current
         if denied := np.flatnonzero(result.has_reason("send_denied")).tolist():
             why = why_at(result, denied[0])
+            if why.key in set(self._study.problems.query("severity == 'error'")["key"]):
+                return  # the first step has it
             gain = f"The chat gets the answers to {counted(len(denied), 'wake')} that you already pay for."
             how = Paragraph((Code(why.key or ""), f": {why.change}"))
             yield Step("Let the bot post", gain, "Nothing, unless you meant it only to listen.", [how])
