@@ -7,7 +7,7 @@ from pathlib import Path
 
 import harness
 from benchmarks.chats import CHANNELS, CONFIG, Chats, config_for
-from benchmarks.measuring import Figures, Line, in_own_process, seconds
+from benchmarks.measuring import Figures, Line, best_of_two, in_own_process, seconds
 
 CANDIDATES = [
     *(rf"\b{name}\b" for name in ("nova", "novi", "nvoa", "bot", "assistant")),
@@ -38,7 +38,7 @@ def comparisons(chats: Chats) -> Iterator[Line]:
 
 def mention(chats: Chats) -> Iterator[Line]:
     small, large = chats.get(chats.small), chats.get(chats.large)
-    few, many = (in_own_process(_replay, chat.path) for chat in (small, large))
+    few, many = (best_of_two(_replay, chat.path) for chat in (small, large))
     yield Line("J, in seconds", large.j)
     yield Line("load_dataset, in J", many["load"] / large.j, 3.5)
     yield from _at_scale("mention mode", few, many, large.j, 3.5, 1.5)
@@ -46,7 +46,7 @@ def mention(chats: Chats) -> Iterator[Line]:
 
 def always(chats: Chats) -> Iterator[Line]:
     small, large = chats.get(chats.small), chats.get(chats.large)
-    few, many = (in_own_process(_replay_always, chat.path) for chat in (small, large))
+    few, many = (best_of_two(_replay_always, chat.path) for chat in (small, large))
     yield from _at_scale("always mode", few, many, large.j, 6, 2.5)
 
 
@@ -118,5 +118,5 @@ def _compare(chat: Path) -> Figures:
         "back": type_in(CANDIDATES[0]),
         "replay": seconds(lambda: harness.replay(dataset, CONFIG), 3),
         "compare": seconds(lambda: harness.compare_patterns(dataset, CONFIG, CANDIDATES), 2),
-        "sweep": seconds(lambda: harness.sweep_history(dataset, CONFIG, LIMITS), 2),
+        "sweep": seconds(lambda: harness.sweep_history(dataset, CONFIG, LIMITS), 3),
     }

@@ -58,6 +58,12 @@ def in_own_process(measure: Callable[..., Figures], *arguments: Any) -> Figures:
         return pool.submit(_with_peak_memory, measure, *arguments).result()
 
 
+def best_of_two(measure: Callable[..., Figures], *arguments: Any) -> Figures:
+    """As J is taken, but each time in a new process, so that nothing is cached."""
+    first, second = (in_own_process(measure, *arguments) for _ in range(2))
+    return {name: min(figure, second[name]) for name, figure in first.items()}
+
+
 def _with_peak_memory(measure: Callable[..., Figures], *arguments: Any) -> Figures:
     for name in harness.__all__:
         getattr(harness, name)  # importing isn't part of any job

@@ -58,8 +58,8 @@ def sweep(replayer: Replayer, limits: Iterable[int], patterns: list[str] | None 
     limits, rows = list(dict.fromkeys(limits)) if isinstance(limits, Iterable) else [], {}
     if not limits:
         raise HarnessError("Give a list of history limits, like limits=[0, 10, 50].")
-    for limit in with_progress(limits, "Sweeping limits"):
-        with collector_paused():
+    with collector_paused():
+        for limit in with_progress(limits, "Sweeping limits"):
             result = replayer.play(history_limit=limit, mention_patterns=patterns)
             rows[limit] = history_row(result)
     return table_of(rows, "limit", result)

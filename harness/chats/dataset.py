@@ -225,6 +225,4 @@ class Dataset:
 def _times(values: list[Any]) -> "pd.Series[Any]":
     """Times with an offset become UTC. Times without one, as an export shows them, stay as they are."""
     is_naive = next((time.tzinfo is None for time in values if time), False)
-    return pd.Series(
-        pd.to_datetime(np.array(values, dtype=object), utc=not is_naive, cache=False).as_unit("us")
-    )
+    return pd.Series(values, dtype="datetime64[us]" if is_naive else "datetime64[us, UTC]")

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, fields
 from datetime import datetime, timedelta
+from math import ceil
 
 from harness.errors import HarnessError
 from harness.pipeline.earlier_turns import EarlierTurns
@@ -60,7 +61,7 @@ class Meter:
         self._last_chars = 0
 
     def tokens(self, chars: int) -> int:
-        return int(-(-chars // self._chars_per_token))
+        return ceil(chars / self._chars_per_token)
 
     def is_full(self, prompt_chars: int) -> bool:
         return self._request_chars(prompt_chars) >= self._most_chars

@@ -75,9 +75,9 @@ class Gateway:
             if arrival.kind != "overheard":
                 activations[seq] = state.activation
             is_heard = state.activation != "mention" or seq in pings
-            handling = arrival.handling and self._unless_lifted(arrival.handling, seq)
-            if state.history.keeps_lines:
-                state.history.see(arrival, handling)
+            handling, history = arrival.handling and self._unless_lifted(arrival.handling, seq), state.history
+            if history.keeps_lines:
+                history.see(arrival, handling)
             if handling and handling.held_by and (is_heard or not handling.is_stored_if_unheard):
                 reason: Reason = handling.held_by.reason
             elif seq in found_commands:
@@ -86,7 +86,7 @@ class Gateway:
                 reason = self._turn(state, arrival) if is_heard else "not_mentioned"
             reasons[seq] = reason
             if OUTCOME_OF[reason] == "stored":
-                state.history.store(arrival)
+                history.pending.append(arrival)
                 if chatter_is_activity:
                     state.session.keep_alive(arrival.time)
 

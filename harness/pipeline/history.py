@@ -23,6 +23,9 @@ class Given(NamedTuple):
     is_plain: bool = True  # each is a person's message, under their usual label
 
 
+_NOTHING = Given(())
+
+
 class History:
     def __init__(
         self, limit: int, rules: Rules, thread: Threads | None, root: Arrival | None, channel: Channel
@@ -37,8 +40,7 @@ class History:
         self._channel = channel
         self._evicted_earlier = 0
         # Everything stored since the last turn. The limit is applied on reading, which keeps storing cheap.
-        self._pending: list[Arrival] = []
-        self.store = self._pending.append
+        self.pending: list[Arrival] = []
         # As the platform has them. None stands for a line that isn't shown.
         self._lines: list[Arrival | None] = [root] if root else []
         self._before_current = 0
@@ -64,9 +66,9 @@ class History:
             opening = self._thread_so_far(self._thread)
             return Given(opening if self._read_back else opening + self._latest_pending(), False)
         if self._read_back is None:
-            return Given(self._latest_pending())
+            return Given(self._latest_pending()) if self.pending else _NOTHING
         if not self._limit:
-            return Given(())
+            return _NOTHING
         how = self._read_back
         since = session_began if session_began is not None and how.ends_at_session else -1
         shows_own_posts = is_room_event and how.ends_at_room_event
@@ -79,8 +81,9 @@ class History:
         return Given(sorted(together.values(), key=attrgetter("order", "sender.is_agent")), False)
 
     def clear(self) -> None:
-        self._evicted_earlier = self.evicted
-        self._pending.clear()
+        if self.pending:
+            self._evicted_earlier = self.evicted
+            self.pending.clear()
 
     def discard_pending(self) -> tuple[int, ...]:
         """Throw away what waits, and give the `seq` of each. What is read back can't be thrown away."""
@@ -92,10 +95,10 @@ class History:
 
     @property
     def evicted(self) -> int:
-        return self._evicted_earlier + max(0, len(self._pending) - self._limit)
+        return self._evicted_earlier + max(0, len(self.pending) - self._limit)
 
     def _latest_pending(self) -> list[Arrival]:
-        return self._pending[-self._limit :] if self._limit else []
+        return self.pending[-self._limit :] if self._limit else []
 
     def _last(self, count: int) -> list[Arrival | None]:
         return self._lines[max(0, self._before_current - count) : self._before_current]

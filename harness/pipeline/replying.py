@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from numbers import Real
+from operator import attrgetter
 
 from harness.channels.arrival import NOT_A_MESSAGE, Arrival
 from harness.channels.chat import Rules
@@ -18,7 +19,8 @@ from harness.pipeline.turn import Answer, Responder, Turn
 
 THRESHOLD = 0.5  # a score from here up is played as a reply
 SCORED_REPLY = "(A reply, from a responder that only gives scores.)"
-_AFTER_THE_TOOL = Answer(SILENT_TOKEN)  # to the call that brings the tool's result
+_SILENCE = Answer(SILENT_TOKEN)
+_SEQ, _CHARS = attrgetter("seq"), attrgetter("chars")
 
 
 class Replier:
@@ -31,22 +33,16 @@ class Replier:
     def take_turn(
         self, state: ChatState, arrival: Arrival, given: Given, ping: Ping | None, *, may_post_notice: bool
     ) -> TurnRecord:
-        session, meter, earlier, profile = (
-            state.session,
-            state.meter,
-            state.session.earlier_turns,
-            self._profile,
-        )
-        history, body = given.lines, self._turn_body(arrival)
+        session, meter, profile = state.session, state.meter, self._profile
+        earlier, history, body = session.earlier_turns, given.lines, self._turn_body(arrival)
         if has_own_body := body != arrival.body:
             arrival = replace(arrival, body=body, chars=arrival.chars + len(body) - len(arrival.body))
-        history_chars = sum([line.chars for line in history])
+        history_chars = sum(map(_CHARS, history)) if history else 0
         prompt_chars = history_chars + arrival.chars
         if meter.is_full(prompt_chars):
             earlier.forget()
         has_note = (session.take_note() or profile.note_on_every_turn) and state.rules.has_note
         note = session.activation if has_note else None
-        visible = range(earlier.start, len(earlier.entries))
         is_room_event = state.is_room_event(ping)
         needs_tool = state.needs_tool or is_room_event
         turn = Turn(
@@ -54,7 +50,8 @@ class Replier:
             history,
             state.writer,
             earlier.entries,
-            visible,
+            earlier.start,
+            len(earlier.entries),
             note,
             state.activation,
             ping is not None,
@@ -78,27 +75,29 @@ class Replier:
             and delivery.has_failed(answer, text, turn, profile, state.rules, is_owed=is_owed)
         )
         notice = has_failed and may_post_notice and not state.denies_sending
-        writes = reply is not None or (not needs_tool and starts_like_a_reply(answer.text, profile))
-        record = TurnRecord(
-            seq=arrival.seq,
-            order=arrival.order,
-            visible_from=earlier.visible_from(arrival),
-            history=tuple([line.seq for line in history]),
-            history_tokens=meter.tokens(history_chars),
-            note=note,
-            output=answer.text,
-            reply=reply,
-            notice=notice,
-            leak=reply is not None and shows_token(answer.text),
-            typing=is_answerable
-            and not state.denies_sending
-            and self._types(state.rules, turn, writes, notice),
-            cut_off=answer.cut_off,
-            usage=usage,
-            score=answer.score,
-            undelivered=undelivered,
-            is_room_event=is_room_event,
-            body=body if has_own_body else None,
+        writes = reply is not None or (
+            answer is not _SILENCE and not needs_tool and starts_like_a_reply(answer.text, profile)
+        )
+        leak = reply is not None and shows_token(answer.text)
+        typing = is_answerable and not state.denies_sending and self._types(state.rules, turn, writes, notice)
+        record = TurnRecord(  # by position, as keywords would cost a tenth of a replay in always mode
+            arrival.seq,
+            arrival.order,
+            earlier.visible_from(arrival),
+            tuple(map(_SEQ, history)) if history else (),
+            meter.tokens(history_chars) if history else 0,
+            note,
+            answer.text,
+            reply,
+            notice,
+            leak,
+            typing,
+            answer.cut_off,
+            usage,
+            answer.score,
+            undelivered,
+            is_room_event,
+            body if has_own_body else None,
         )
         if not given.is_plain:
             record.shown = tuple(map(_shown, history))
@@ -114,11 +113,13 @@ class Replier:
     def _ask(
         self, turn: Turn, state: ChatState, usage: Usage, prompt_chars: int
     ) -> tuple[Answer, str | None]:
-        given = self._responder(turn)
-        answer = Answer(given) if isinstance(given, str) else _as_answer(given, turn)
+        answer = _as_answer(self._responder(turn), turn)
         state.meter.count(usage, prompt_chars, answer, turn.time)
+        if answer is _SILENCE:
+            return answer, None
         if answer.used_tool and not (turn.needs_tool and self._profile.tool_ends_turn):
-            state.meter.count(usage, prompt_chars + len(answer.text), _AFTER_THE_TOOL, turn.time)
+            # One more call brings the tool's result.
+            state.meter.count(usage, prompt_chars + len(answer.text), _SILENCE, turn.time)
         return answer, text_to_send(answer.text, self._profile)
 
     def _as_posted(self, text: str, answer: Answer, turn: Turn, state: ChatState) -> str:
@@ -151,6 +152,8 @@ def reason_for(turn: TurnRecord, arrival: Arrival, is_ping: bool, is_group: bool
 
 
 def _as_answer(given: object, turn: Turn) -> Answer:
+    if isinstance(given, str):
+        return _SILENCE if given == SILENT_TOKEN else Answer(given)
     if isinstance(given, Real) and 0 <= (score := float(given)) <= 1:
         return Answer(
             SCORED_REPLY if score >= THRESHOLD else SILENT_TOKEN, score=score, used_tool=turn.needs_tool

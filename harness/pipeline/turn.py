@@ -78,7 +78,8 @@ class Turn:
     _history: Sequence[Arrival]
     _writer: PromptWriter
     _entries: Sequence[Entry]
-    _visible: range
+    _first_entry: int  # the session showed the entries from this one
+    _entry_count: int  # and had this many
     _note: Activation | None
     activation: Activation | None
     was_mentioned: bool
@@ -153,7 +154,7 @@ class Turn:
 
     def looking_back(self) -> Iterator[Said]:
         """What the session still shows, latest first."""
-        for position in reversed(self._visible):
+        for position in reversed(range(self._first_entry, self._entry_count)):
             entry = self._entries[position]
             arrival = entry.arrival
             if entry.answer is not None:

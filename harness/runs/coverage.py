@@ -52,9 +52,8 @@ class _Sight:
     def __init__(self, result: Result, needed: set[int]) -> None:
         record = result.record
         self._result = result
-        self._carriers: dict[int, list[TurnRecord]] = defaultdict(
-            list
-        )  # some channels give a line many times
+        # Some channels give a line many times.
+        self._carriers: dict[int, list[TurnRecord]] = defaultdict(list)
         for turn in record.turns if needed else ():
             for seq in needed.intersection(turn.history):
                 self._carriers[seq].append(turn)

@@ -1,7 +1,7 @@
 """`replay`, and the `Replayer` behind it, which plays one chat under many variations of a config."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from copy import copy
 from operator import attrgetter
 from typing import Any, Self, TypedDict, Unpack
@@ -90,8 +90,12 @@ def replay(
         'stored'
     """
     sampling = Sampling(sample_days, seed, parallel, only_labelled)
-    replayer = Replayer(dataset, config, profile, cost_model=cost_model, progress=progress, sampling=sampling)
-    return replayer.run(responder, activation=activation)
+    with _collector_paused_for(
+        responder
+    ):  # until the replayer is gone, so that its objects are never scanned
+        return Replayer(
+            dataset, config, profile, cost_model=cost_model, progress=progress, sampling=sampling
+        ).run(responder, activation=activation)
 
 
 class Changes(TypedDict, total=False):
@@ -256,9 +260,7 @@ class Replayer:
         responder = BaselineResponder() if responder is None else responder
         name = name_of(responder)
         settings, prepared = self.settings.under(self.changed(**changes)), self._prepared
-        # Other responders may run for hours, and leave garbage that has to be collected.
-        is_ours = isinstance(responder, BaselineResponder | RecordedResponder)
-        with collector_paused() if is_ours else nullcontext():
+        with _collector_paused_for(responder):
             record = prepared.new_record(settings)
             answer = self._answerer(responder, record)
             is_held = self._holds_mode or changes.get("activation") is not None
@@ -290,6 +292,12 @@ class Replayer:
     def run(self, responder: Responder | None = None, **changes: Unpack[Changes]) -> Run:
         result = self.play(responder, **changes)
         return Run(result, caveat_lines(result))
+
+
+def _collector_paused_for(responder: Responder | None) -> AbstractContextManager[None]:
+    """Other responders may run for hours, and leave garbage that has to be collected."""
+    is_ours = isinstance(responder, BaselineResponder | RecordedResponder | None)
+    return collector_paused() if is_ours else nullcontext()
 
 
 def _given(changes: Changes) -> dict[str, Any]:

@@ -51,7 +51,7 @@ class Run:
         self.warnings = list(warnings)
         with collector_paused():
             self.decisions: pd.DataFrame = tables.decisions(result)
-            self.turns: pd.DataFrame = tables.turns(result)
+            self.turns: pd.DataFrame = tables.turns(result, self.decisions)
             self.context: pd.DataFrame = tables.context(result)
             self.sessions: pd.DataFrame = tables.sessions(result)
 

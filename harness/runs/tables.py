@@ -21,7 +21,7 @@ def decisions(result: Result) -> pd.DataFrame:
     was_mentioned = np.zeros(size, dtype=bool)
     was_mentioned[pinged] = True
     return _frame(
-        seq=_whole(np.arange(size)),
+        seq=np.arange(size, dtype=np.int64),
         message_id=column("id"),
         time=column("time"),
         chat=column("chat"),
@@ -46,32 +46,34 @@ def _session_keys(result: Result) -> list[str]:
     record, messages = result.record, result.dataset.records
     by_place = {place: chat.session_key for place, chat in record.chats.items()}
     keys = [by_place[message.chat if message.thread is None else message.place] for message in messages]
-    for events in (result.turn_at, record.commands):
-        for seq, event in events.items():
-            keys[seq] = event.session_key or keys[seq]
+    for turn in filter(attrgetter("session_key"), record.turns):
+        keys[turn.seq] = record.session_key(turn, messages[turn.seq])
+    for seq, command in record.commands.items():
+        keys[seq] = record.session_key(command, messages[seq])
     return keys
 
 
-def turns(result: Result) -> pd.DataFrame:
-    record, messages = result.record, result.dataset.records
+def turns(result: Result, decided: pd.DataFrame) -> pd.DataFrame:
+    """`decided` is the table of decisions."""
+    record = result.record
 
-    def each(field: str) -> list[Any]:
-        return list(map(attrgetter(field), record.turns))
+    def each(field: str) -> Iterable[Any]:
+        return map(attrgetter(field), record.turns)
 
-    seqs = each("seq")
+    seqs = _whole(each("seq"))
     return _frame(
-        seq=_whole(seqs),
-        message_id=result.dataset.column("id").array.take(_whole(seqs)),
-        session_key=_text([record.session_key(turn, messages[turn.seq]) for turn in record.turns]),
+        seq=seqs,
+        message_id=decided["message_id"].array.take(seqs),
+        session_key=decided["session_key"].array.take(seqs),
         body=_text(map(record.body, record.turns)),
         note=_text(each("note")),
         history_size=_whole([len(turn.shown or turn.history) for turn in record.turns]),
         model_calls=_whole(each("usage.model_calls")),
         output=_text(each("output")),
         reply=_text(each("reply")),
-        notice=np.array(each("notice"), dtype=bool),
-        leak=np.array(each("leak"), dtype=bool),
-        typing=np.array(each("typing"), dtype=bool),
+        notice=np.fromiter(each("notice"), bool),
+        leak=np.fromiter(each("leak"), bool),
+        typing=np.fromiter(each("typing"), bool),
         input_tokens=_whole(each("usage.input_tokens")),
         output_tokens=_whole(each("usage.output_tokens")),
     )
@@ -84,7 +86,7 @@ def context(result: Result) -> pd.DataFrame:
     others = [line for turn in injecting for line in turn.shown]
     size, places = len(record.bodies), count(len(record.bodies))
     given = [tuple(islice(places, len(turn.shown))) if turn.shown else turn.history for turn in injecting]
-    picks = np.fromiter(chain.from_iterable(given), np.int64)
+    picks = _whole(chain.from_iterable(given))
     sources = np.concatenate(
         [np.arange(size), _whole([-1 if line.source_seq is None else line.source_seq for line in others])]
     )[picks]
@@ -109,12 +111,12 @@ def _frame(**columns: Any) -> pd.DataFrame:
     return pd.DataFrame(columns, copy=False)
 
 
-def _whole(values: Any) -> np.ndarray[Any, np.dtype[np.int64]]:
-    return np.asarray(values, dtype=np.int64)
+def _whole(values: Iterable[int]) -> np.ndarray[Any, np.dtype[np.int64]]:
+    return np.fromiter(values, np.int64)
 
 
 def _text(values: Iterable[str | None]) -> Any:
-    return pd.array(list(values), dtype=TEXT)
+    return pd.array(np.fromiter(values, object), dtype=TEXT, copy=False)
 
 
 def _sparse_text(size: int, positions: Sequence[int], values: Sequence[str | None]) -> Any:
