@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from harness.chats.dataset import TEXT
 from harness.errors import HarnessError
 from harness.pipeline.record import OUTCOME_OF
 from harness.runs.caveats import caveat_lines
@@ -16,11 +17,11 @@ from harness.runs.scores import score_replies, score_wakes
 
 _DTYPES = {
     "seq": "int64",
-    **dict.fromkeys(("message_id", "name", "text", "changed"), "str"),
-    **{f"{what}_{side}": "str" for what in ("outcome", "reason", "reply") for side in ("before", "after")},
+    **dict.fromkeys(("message_id", "name", "text", "changed"), TEXT),
+    **{f"{what}_{side}": TEXT for what in ("outcome", "reason", "reply") for side in ("before", "after")},
     "context_before": "int64",
     "context_after": "int64",
-    "worse": "str",
+    "worse": TEXT,
 }
 
 

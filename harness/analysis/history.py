@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from harness.chats.dataset import TEXT
 from harness.chats.loading import DatasetSource
 from harness.config import ConfigSource
 from harness.errors import HarnessError
@@ -165,7 +166,7 @@ def unmet_needs(run: Run) -> pd.DataFrame:
         for need in needs_of_turns(result)
         if need.status != "visible"
     ]
-    dtypes = {"seq": "int64", "message_id": "str", "source_seq": "int64", "source_id": "str", "why": "str"}
+    dtypes = {"seq": "int64", "message_id": TEXT, "source_seq": "int64", "source_id": TEXT, "why": TEXT}
     return pd.DataFrame(rows, columns=list(dtypes)).astype(dtypes)
 
 

@@ -108,7 +108,8 @@ def sessions(result: Result) -> pd.DataFrame:
 
 
 def _frame(**columns: Any) -> pd.DataFrame:
-    return pd.DataFrame(columns, copy=False)
+    # Some columns are the dataset's own, and only from version 3 does pandas copy a column that is edited.
+    return pd.DataFrame(columns, copy=pd.__version__.startswith("2."))
 
 
 def _whole(values: Iterable[int]) -> np.ndarray[Any, np.dtype[np.int64]]:

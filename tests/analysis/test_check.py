@@ -2,6 +2,7 @@
 
 import json
 
+import pandas as pd
 import pytest
 
 from harness import HarnessError
@@ -69,7 +70,7 @@ def test_an_agent_that_is_always_on_needs_no_name():
 @pytest.mark.parametrize("document", [config(), {}])
 def test_the_table_has_the_same_shape_with_and_without_findings(document):
     table = check_config(document)
-    texts = dict.fromkeys(["severity", "key", "problem", "fix"], "str")
+    texts = dict.fromkeys(["severity", "key", "problem", "fix"], object if pd.__version__ < "2.3" else "str")
     assert table.dtypes.to_dict() == texts | {"file": "string", "line": "Int64"}
     assert table.attrs["profile"] == "documented"
 

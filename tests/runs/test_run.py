@@ -140,6 +140,7 @@ def test_an_agent_id_cannot_lead_the_store_out_of_the_folder(tmp_path):
 
 @pytest.mark.parametrize("texts", [["chatter"], ["chatter", "nova"]])
 def test_the_tables_do_not_depend_on_whether_pandas_keeps_text_in_arrow(texts):
+    pytest.importorskip("pyarrow")
     runs = []
     for storage in ("python", "pyarrow"):
         with pd.option_context("mode.string_storage", storage):

@@ -8,6 +8,7 @@ from harness.analysis.check import access, bindings, conduct, keys, validity, wa
 from harness.analysis.check.waking import repaired_patterns
 from harness.channels import CHANNELS
 from harness.channels.traps import Traps, traps_of, typed_number
+from harness.chats.dataset import TEXT
 from harness.config import Config, ConfigSource, Settings, load_config
 from harness.config.config import UnplayableError, known_channel
 from harness.config.finding import Finding, Severity
@@ -114,7 +115,7 @@ def _table(found: Iterable[Finding], origin: Origin, profile: Profile) -> pd.Dat
         by_problem.setdefault((finding.key, finding.problem), finding)
     distinct = list(by_problem.values())
     places = [place_of(finding.key, origin.places) for finding in distinct]
-    table = pd.DataFrame(distinct, columns=list(Finding._fields), dtype="str")
+    table = pd.DataFrame(distinct, columns=list(Finding._fields), dtype=TEXT)
     table["file"] = pd.array([place and place.file for place in places], dtype="string")
     table["line"] = pd.array([place and place.line for place in places], dtype="Int64")
     table.attrs["profile"] = profile.name
