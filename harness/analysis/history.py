@@ -180,6 +180,6 @@ def _needing_others(result: Result, needs: list[Need], covered: dict[int, bool])
 def coverage_of(result: Result, covered: dict[int, bool]) -> Figure:
     if not covered:
         return UNKNOWN
-    weights = np.array([result.dataset.records[seq].label_weight for seq in covered])
-    is_covered = np.array(list(covered.values()))
-    return share(weights * is_covered, weights * ~is_covered, result.dataset.chat_days[list(covered)])
+    seqs, is_covered = np.fromiter(covered, np.intp), np.fromiter(covered.values(), bool)
+    weights = result.dataset.column("label_weight").to_numpy()[seqs]
+    return share(weights * is_covered, weights * ~is_covered, result.dataset.chat_days[seqs])
