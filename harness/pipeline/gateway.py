@@ -75,7 +75,8 @@ class Gateway:
             if arrival.kind != "overheard":
                 activations[seq] = state.activation
             is_heard = state.activation != "mention" or seq in pings
-            handling, history = arrival.handling and self._unless_lifted(arrival.handling, seq), state.history
+            handling = arrival.handling and self._unless_lifted(arrival.handling, seq)
+            history = state.history
             if history.keeps_lines:
                 history.see(arrival, handling)
             if handling and handling.held_by and (is_heard or not handling.is_stored_if_unheard):

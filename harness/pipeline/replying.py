@@ -19,7 +19,7 @@ from harness.pipeline.turn import Answer, Responder, Turn
 
 THRESHOLD = 0.5  # a score from here up is played as a reply
 SCORED_REPLY = "(A reply, from a responder that only gives scores.)"
-_SILENCE = Answer(SILENT_TOKEN)
+_SILENCE = Answer(SILENT_TOKEN)  # most answers in always mode; known by identity, to skip reading its text
 _SEQ, _CHARS = attrgetter("seq"), attrgetter("chars")
 
 

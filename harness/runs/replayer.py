@@ -90,9 +90,8 @@ def replay(
         'stored'
     """
     sampling = Sampling(sample_days, seed, parallel, only_labelled)
-    with _collector_paused_for(
-        responder
-    ):  # until the replayer is gone, so that its objects are never scanned
+    # The pause lasts until the replayer is gone, so that its objects are never scanned.
+    with _collector_paused_for(responder):
         return Replayer(
             dataset, config, profile, cost_model=cost_model, progress=progress, sampling=sampling
         ).run(responder, activation=activation)
